@@ -1,0 +1,1 @@
+"""The board. Its public Python names are those of `kanban.plugins`."""

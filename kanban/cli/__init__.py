@@ -1,0 +1,1 @@
+"""The `pupitre` command and the board's subcommands."""

@@ -1,0 +1,44 @@
+"""What every subcommand shares: the user's board, and how to print."""
+
+import sys
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import click
+import msgspec
+
+from kanban.project import open_board
+from kanban.store import Store
+from kanban.text import printable
+
+
+@dataclass
+class Place:
+    """Where the command runs: `-C` and `--board`."""
+
+    start: Path
+    board_name: str | None = None
+
+    @cached_property
+    def store(self) -> Store:
+        return open_board(self.start, self.board_name)
+
+
+def interactive() -> bool:
+    return sys.stdin.isatty() and sys.stdout.isatty()
+
+
+def show(text: str) -> None:
+    """Data, on stdout."""
+    click.echo(printable(text))
+
+
+def tell(message: str) -> None:
+    """A message, on stderr."""
+    click.echo(printable(message), err=True)
+
+
+def show_json(data: Any) -> None:
+    click.echo(msgspec.json.format(msgspec.json.encode(data), indent=2))

@@ -1,0 +1,71 @@
+"""The `pupitre` command. Board commands stay quick by loading no plugin, TUI, git or model library."""
+
+import gc
+import sys
+from functools import cached_property
+from pathlib import Path
+
+import click
+
+from kanban.cli import reading, writing
+from kanban.cli.context import Place, interactive, tell
+from kanban.errors import Refusal, describe_os_error, did_you_mean
+from kanban.i18n import _
+
+
+class _Commands(click.Group):
+    @cached_property
+    def _from_plugins(self) -> dict[str, click.Command]:
+        from kanban.plugins import load_plugins
+
+        return {str(command.name): command for plugin in load_plugins() for command in plugin.commands()}
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(dict.fromkeys([*self.commands, *self._from_plugins]))
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        command = self.commands.get(cmd_name) or self._from_plugins.get(cmd_name)
+        if command is None and not ctx.resilient_parsing:
+            ctx.fail(_('No command "{name}".').format(name=cmd_name) + did_you_mean(cmd_name, self.list_commands(ctx)))
+        return command
+
+
+@click.group(
+    cls=_Commands,
+    invoke_without_command=True,
+    commands=[*writing.COMMANDS, *reading.COMMANDS],
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+    help=_("A Kanban board of TOML files in your repository. With no command, it opens the board."),
+)
+@click.option(
+    "-C",
+    "start",
+    metavar="DIR",
+    default=".",
+    type=click.Path(exists=True, file_okay=False, path_type=Path),
+    help=_("Run as if started in this folder."),
+)
+@click.option("--board", metavar="NAME", envvar="PUPITRE_BOARD", help=_("The board, when there are several."))
+@click.version_option(package_name="pupitre", message="%(version)s", help=_("Show the version and exit."))
+@click.pass_context
+def pupitre(context: click.Context, start: Path, board: str | None) -> None:
+    context.obj = Place(start.resolve(), board)
+    if context.invoked_subcommand is not None:
+        return
+    if not interactive():
+        raise Refusal(_("The board needs a terminal. In a script, use: pupitre list"))
+    from kanban.tui.app import run_board
+
+    run_board(context.obj.start, board)
+
+
+def main() -> None:
+    gc.freeze()  # What is imported by now lives until the end, so the collector need not visit it.
+    try:
+        pupitre(prog_name="pupitre")
+    except Refusal as refusal:
+        tell(str(refusal))
+        sys.exit(1)
+    except OSError as error:
+        tell(describe_os_error(error))
+        sys.exit(1)

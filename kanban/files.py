@@ -1,0 +1,72 @@
+"""Locks and atomic writes."""
+
+import fcntl
+import os
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from kanban import limits
+from kanban.errors import Refusal
+from kanban.i18n import _
+
+
+@contextmanager
+def locked(folder: Path) -> Iterator[None]:
+    """Lock the folder itself: it leaves no file behind, and processes need not agree on where locks live."""
+    descriptor = os.open(folder, os.O_RDONLY)
+    try:
+        deadline = time.monotonic() + limits.LOCK_SECONDS
+        while not try_lock(descriptor):
+            if time.monotonic() > deadline:
+                raise Refusal(_("Another process is holding {path}. Let it finish, or end it.").format(path=folder))
+            time.sleep(0.003)
+        yield
+    finally:
+        os.close(descriptor)
+
+
+def try_lock(descriptor: int, *, shared: bool = False) -> bool:
+    try:
+        fcntl.flock(descriptor, (fcntl.LOCK_SH if shared else fcntl.LOCK_EX) | fcntl.LOCK_NB)
+    except BlockingIOError:
+        return False
+    return True
+
+
+def replace(path: Path, content: bytes, *, durable: bool = True) -> None:
+    """Readers see the old file or the new one, whenever the writer dies."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    draft = path.with_name(f".{os.urandom(6).hex()}.tmp")
+    try:
+        with draft.open("xb") as file:
+            file.write(content)
+            with suppress(FileNotFoundError):
+                os.fchmod(file.fileno(), path.stat().st_mode & 0o777)
+            if durable:
+                file.flush()
+                os.fsync(file.fileno())
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def read_limited(path: Path | str) -> bytes:
+    """At most one byte more than the limit, which is enough to refuse the file."""
+    with open(path, "rb", buffering=0) as file:  # noqa: PTH123 - a Path per card is measurable on a large board
+        return file.read(min(os.fstat(file.fileno()).st_size, limits.FILE_BYTES) + 1)
+
+
+def read_if_present(path: Path) -> bytes | None:
+    try:
+        return path.read_bytes()
+    except FileNotFoundError:
+        return None
+
+
+def private_name(folder: Path) -> str:
+    """Names a board's cache and history, which live outside the working tree."""
+    from hashlib import blake2b
+
+    return blake2b(os.fsencode(folder), digest_size=10).hexdigest()

@@ -1,0 +1,82 @@
+"""Find the user's boards from any folder, and create new ones."""
+
+import os
+import re
+from pathlib import Path
+
+from kanban import files
+from kanban.errors import Refusal, did_you_mean
+from kanban.i18n import _, language
+from kanban.shipped import shipped
+from kanban.store import Store, refuse_if_read_only
+
+# A linked worktree whose git folder holds this file uses the boards of the folder that the file names.
+HOME_POINTER = "pupitre-home"
+
+
+class NoBoard(Refusal):
+    pass
+
+
+def board_names(root: Path) -> list[str]:
+    return sorted(path.parent.name for path in root.glob("boards/*/board.toml"))
+
+
+def find_root(start: Path) -> Path:
+    """The nearest folder with boards; else where they would be created: the repository's top, or `start`."""
+    start = start.resolve()
+    nearest = None
+    for folder in (start, *start.parents):
+        if nearest is None and board_names(folder):
+            nearest = folder
+        if (folder / ".git").exists():
+            return _home_of(folder) or nearest or folder
+    return nearest or start
+
+
+def _home_of(checkout: Path) -> Path | None:
+    link = checkout / ".git"
+    if not link.is_file():
+        return None
+    git_folder = checkout / os.fsdecode(link.read_bytes()).removeprefix("gitdir:").strip()
+    home = files.read_if_present(git_folder / HOME_POINTER)
+    return Path(os.fsdecode(home)) if home else None
+
+
+def open_board(start: Path, name: str | None = None) -> Store:
+    root = find_root(start)
+    names = board_names(root)
+    if not names:
+        raise NoBoard(_("No board in {path}. Create one with: pupitre init").format(path=root))
+    if name is None:
+        if len(names) > 1 and "main" not in names:
+            message = _("There are several boards: {names}. Choose one with --board NAME.")
+            raise Refusal(message.format(names=", ".join(names)))
+        name = names[0] if len(names) == 1 else "main"
+    found = name if name in names else next((known for known in names if known.casefold() == name.casefold()), None)
+    if found is None:
+        advice = did_you_mean(name, names) or " " + _("The boards are: {names}.").format(names=", ".join(names))
+        raise Refusal(_('No board "{name}".').format(name=name) + advice)
+    return Store(root, found)
+
+
+def template_names() -> list[str]:
+    return sorted(path.name.split(".")[0] for path in (shipped("boards") / "templates").glob("*.en.toml"))
+
+
+def create_board(root: Path, name: str = "main", template: str = "default") -> Store:
+    from kanban import toml_writer
+
+    refuse_if_read_only()
+    if not re.fullmatch(r"\w[\w.-]{0,59}", name):
+        raise Refusal(_('"{name}" cannot name a board. Use letters, digits and dashes.').format(name=name))
+    if name.casefold() in map(str.casefold, board_names(root)):
+        raise Refusal(
+            _("boards/{name} exists already. Open it with pupitre, or choose another name.").format(name=name)
+        )
+    content = (shipped("boards") / "templates" / f"{template}.{language()}.toml").read_bytes()
+    title = (root.name if name == "main" else name) or name
+    store = Store(root, name)
+    (store.folder / "cards").mkdir(parents=True, exist_ok=True)
+    files.replace(store.folder / "board.toml", toml_writer.edit(content, {}, {"title": title}))
+    return store

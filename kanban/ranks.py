@@ -1,0 +1,66 @@
+"""Ranks are strings with room between them, so that a move writes one file."""
+
+from random import randint
+from string import ascii_lowercase as LETTERS
+
+_WIDTH = 5
+_SPAN = len(LETTERS) ** _WIDTH
+_MAX_STEP = 100
+
+
+def between(low: str | None, high: str | None) -> str | None:
+    """A rank above `low` and below `high`, where None is the column's edge. None if they leave no room."""
+    if low is None and high is None:
+        return "m"
+    for candidate in (_stepped(low, high), _halfway(low or "", high)):
+        if candidate and (low is None or low < candidate) and (high is None or candidate < high):
+            return candidate
+    return None
+
+
+def _stepped(low: str | None, high: str | None) -> str | None:
+    """At an edge, count instead of halving, so that ranks stay short. A random step keeps two branches apart."""
+    if low is not None and high is not None:
+        return None
+    head = (low or high or "")[:_WIDTH].ljust(_WIDTH, "a")
+    if not set(head) <= set(LETTERS):
+        return None
+    number = sum(LETTERS.index(letter) * len(LETTERS) ** place for place, letter in enumerate(reversed(head)))
+    number += randint(1, _MAX_STEP) * (1 if high is None else -1)
+    if not 0 < number < _SPAN:
+        return None
+    letters = (LETTERS[number // len(LETTERS) ** place % len(LETTERS)] for place in reversed(range(_WIDTH)))
+    return "".join(letters).rstrip("a")
+
+
+def _halfway(low: str, high: str | None) -> str | None:
+    # No rank of ours ends in "a", since no letter would fit between "m" and "ma".
+    for place in range(len(low) + len(high or "") + 1):
+        prefix = low[:place].ljust(place, "a")
+        fitting = [
+            rank for rank in (prefix + letter for letter in LETTERS[1:]) if low < rank and (high is None or rank < high)
+        ]
+        if fitting:
+            return fitting[len(fitting) // 2]
+    return None
+
+
+def place(ranks: list[str], index: int) -> tuple[str, list[str]]:
+    """The rank of a card put at `index`, and new ranks for the cards after it when a tie leaves no room."""
+    low = ranks[index - 1] if index else None
+    end = index
+    while True:
+        high = ranks[end] if end < len(ranks) else None
+        if fresh := _spread(low, high, end - index + 1):
+            return fresh[0], fresh[1:]
+        end += 1
+
+
+def _spread(low: str | None, high: str | None, count: int) -> list[str] | None:
+    if not count:
+        return []
+    if (middle := between(low, high)) is None:
+        return None
+    before = _spread(low, middle, count // 2)
+    after = _spread(middle, high, count - count // 2 - 1)
+    return None if before is None or after is None else [*before, middle, *after]

@@ -1,0 +1,5 @@
+from kanban.plugins import Plugin
+
+
+class OrchestratorPlugin(Plugin):
+    pass
