@@ -1,0 +1,60 @@
+"""The plugins' extensions of one open board, seen as one."""
+
+import asyncio
+from collections.abc import Sequence
+
+from msgspec.structs import replace
+
+from kanban import plugins
+from kanban.cards import Card
+from kanban.i18n import _
+from kanban.plugins import Badge, BoardCommand, BoardExtension, ColumnAction, Host
+from kanban.snapshot import Snapshot
+from kanban.tui.dialogs import toast
+from kanban.tui.refusals import refusals_shown
+
+
+class Extensions:
+    def __init__(self, host: Host) -> None:
+        self._host = host
+        self._all: list[BoardExtension] = []
+
+    async def load(self) -> None:
+        """Imports are slow, so they run in a thread. A faulty plugin must not take the board down with it."""
+        try:
+            for plugin in await asyncio.to_thread(plugins.load_plugins):
+                with refusals_shown(self._host.app):
+                    self._all.append(plugin.extend(self._host))
+        except Exception as error:
+            message = _("A plugin could not be loaded ({cause}). Install it again, or remove it.")
+            toast(self._host.app, message.format(cause=error), "error")
+
+    def column_actions(self) -> list[ColumnAction]:
+        return [action for extension in self._all for action in extension.column_actions()]
+
+    def commands(self) -> list[BoardCommand]:
+        return [command for extension in self._all for command in extension.commands()]
+
+    def badges(self, card: Card) -> Sequence[Badge]:
+        return [badge for extension in self._all for badge in extension.badges(card)]
+
+    def status(self) -> str:
+        return " · ".join(filter(None, (extension.status() for extension in self._all)))
+
+    def overlaid(self, snapshot: Snapshot) -> Snapshot:
+        cards = snapshot.cards
+        for extension in self._all:
+            cards = [extension.overlay(card) for card in cards]
+        if cards == snapshot.cards:
+            return snapshot
+        # A plugin may still name a column that the user has removed.
+        placed = (
+            card if card.column in snapshot.columns else replace(card, column=filed.column)
+            for card, filed in zip(cards, snapshot.cards, strict=True)
+        )
+        return Snapshot(snapshot.board, placed, snapshot.archived)
+
+    def close(self) -> None:
+        while self._all:
+            with refusals_shown(self._host.app):
+                self._all.pop().close()

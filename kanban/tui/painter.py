@@ -1,0 +1,77 @@
+"""Turn lanes into strips of styled text. Only the cards in sight are ever laid out."""
+
+from collections.abc import Callable, Mapping, Sequence
+from datetime import date
+from functools import lru_cache
+
+from rich.segment import Segment
+from rich.style import Style
+from textual.strip import Strip
+
+from kanban.cards import Card
+from kanban.i18n import _
+from kanban.plugins import Badge
+from kanban.snapshot import Snapshot
+from kanban.text import one_line
+from kanban.tui import faces
+from kanban.tui.lane import Lane, Measure
+from kanban.tui.wrapping import shorten, wrap
+
+GAP = 1
+Badges = Callable[[Card], Sequence[Badge]]
+
+
+class Painter:
+    """It remembers the cards it drew, so it is replaced when the snapshot, the badges or the theme change."""
+
+    def __init__(self, snapshot: Snapshot, badges: Badges, styles: Mapping[str, Style]) -> None:
+        self._snapshot = snapshot
+        self._badges = badges
+        self._styles = styles
+        self._lines = lru_cache(512)(self._lay_out)
+        self._face = lru_cache(512)(self._draw)
+
+    def measure(self, width: int) -> Measure:
+        return lambda card: len(self._face(card.id, width, False))
+
+    def strip(self, line: faces.Line, width: int) -> Strip:
+        segments = [Segment(text, self._styles[tone]) for text, tone in line if text]
+        return Strip(segments).adjust_cell_length(width, self._styles["plain"])
+
+    def lane(self, lane: Lane, width: int, height: int, *, cursor: bool) -> list[Strip]:
+        """The header, its rule, `height` rows of cards, and a row that counts the cards below."""
+        rows: list[Strip] = []
+        below = 0
+        for index, row in lane.visible(height, self.measure(width)):
+            rows += self._face(lane.cards[index].id, width, cursor and index == lane.cursor)[max(-row, 0) :]
+            below = len(lane.cards) - index - (len(rows) <= height)
+        inner = width - GAP
+        if cursor and not lane.cards:
+            rows = [self.strip([(f" {line}", "muted")], width) for line in wrap(_("n adds a card"), inner - 1, 3)]
+        above = f"↑ {lane.above}" if lane.above else ""
+        return [
+            self.strip(faces.header_line(lane.column, len(lane.cards), inner, cursor=cursor), width),
+            self.strip(faces.rule_line(above, inner, cursor=cursor), width),
+            *rows[:height],
+            *[self.strip([], width)] * (height - len(rows)),
+            self.strip([(f"↓ {below} ".rjust(inner) if below else "", "muted")], width),
+        ]
+
+    def out_of_sight(self, left: Sequence[Lane], right: Sequence[Lane], width: int) -> Strip:
+        """The row that names the columns scrolled off each side."""
+        before, after = (
+            " · ".join(f"{one_line(lane.column.title)} {len(lane.cards)}" for lane in side) for side in (left, right)
+        )
+        room = width - 8
+        start = f" ‹ {shorten(before, max(room // 2, room - len(after)))}" if left else ""
+        line = [(start, "muted")]
+        end = [(f"{shorten(after, room - faces.width_of(line) + 3)} › " if right else "", "muted")]
+        return self.strip([*line, (" " * (width - faces.width_of(line + end)), "muted"), *end], width)
+
+    def _lay_out(self, card_id: str, width: int) -> list[faces.Line]:
+        card = self._snapshot.by_id[card_id]
+        return faces.card_lines(card, self._snapshot, self._badges(card), width - GAP - faces.FRAME_WIDTH, date.today())
+
+    def _draw(self, card_id: str, width: int, cursor: bool) -> list[Strip]:
+        framed = faces.framed(self._lines(card_id, width), width - GAP, cursor=cursor)
+        return [self.strip(line, width) for line in framed]
