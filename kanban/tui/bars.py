@@ -35,7 +35,7 @@ class TitleBar(Widget):
         status = shorten(status, width - cell_len(title) - 2)
         room = width - cell_len(title + status)
         counts = f"  {counts}" if cell_len(counts) + 4 <= room else ""
-        return Content.assemble((title, "bold"), (counts.ljust(room), "$text-muted"), (status, "$text-primary"))
+        return Content.assemble((title, "bold"), (counts.ljust(room), "$foreground 62%"), (status, "$text-primary"))
 
 
 class KeyBar(Widget):

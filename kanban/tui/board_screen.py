@@ -119,7 +119,7 @@ class BoardScreen(Screen[None]):
             Command(_("Open the card"), actions.open, ("enter",), _("Open")),
             Command(_("Column menu"), self._open_menu, ("m",), _("Menu")),
             Command(_("Move the card left"), partial(actions.move_sideways, -1), ("H", "shift+left")),
-            Command(_("Move the card right"), partial(actions.move_sideways, 1), ("L", "shift+right")),
+            Command(_("Move the card right"), partial(actions.move_sideways, 1), ("L", "shift+right"), _("Move on")),
             Command(_("Move the card up"), partial(actions.move_along, -1), ("K", "shift+up")),
             Command(_("Move the card down"), partial(actions.move_along, 1), ("J", "shift+down")),
             Command(_("Previous column"), partial(view.step, columns=-1), ("h", "left")),
@@ -160,7 +160,7 @@ class BoardScreen(Screen[None]):
         await self._plugins_loading().wait()  # Or a quick hand would get another first entry.
         lane = self.view.lane
         actions = self._extensions.column_actions()
-        entries = [(action.title, action.gloss) for action in actions] + [(_("New card"), "n")]
+        entries = [(action.title, action.gloss) for action in actions] + [(_("New card"), "")]
 
         async def chosen(index: int | None) -> None:
             with refusals_shown(self.app):

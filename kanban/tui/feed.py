@@ -28,9 +28,10 @@ class Feed:
         self.snapshot = store.snapshot()
         self.error = ""
         self._store = store
+        self._listener = deliver
         self._numbers = count(1)
         self._accepted = 0
-        self.watcher = Watcher(store.folder, lambda: self._deliver(deliver))
+        self.watcher = Watcher(store.folder, self._deliver)
 
     def read(self) -> Reading:
         number = next(self._numbers)
@@ -52,5 +53,5 @@ class Feed:
         self.snapshot, self.error = new, reading.error
         return True
 
-    def _deliver(self, deliver: Callable[[Reading], object]) -> None:
-        deliver(self.read())
+    def _deliver(self) -> None:
+        self._listener(self.read())

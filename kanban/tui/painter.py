@@ -35,7 +35,8 @@ class Painter:
         return lambda card: len(self._face(card.id, width, False))
 
     def strip(self, line: faces.Line, width: int) -> Strip:
-        segments = [Segment(text, self._styles[tone]) for text, tone in line if text]
+        # A joiner left at the end of a cut emoji would swallow the next cell.
+        segments = [Segment(text.rstrip("\u200d"), self._styles[tone]) for text, tone in line if text]
         return Strip(segments).adjust_cell_length(width, self._styles["plain"])
 
     def lane(self, lane: Lane, width: int, height: int, *, cursor: bool) -> list[Strip]:

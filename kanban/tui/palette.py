@@ -22,8 +22,10 @@ def palette(commands: Sequence[Command], run: Callable[[Command], Awaitable[None
 
         async def search(self, query: str) -> Hits:
             matcher = self.matcher(fold(query))
-            for command in commands:
-                if score := matcher.match(fold(command.title)):
-                    yield Hit(score, label(command), partial(run, command), command.title)
+            matches = [(score, command) for command in commands if (score := matcher.match(fold(command.title)))]
+            for score, command in matches:
+                yield Hit(score, label(command), partial(run, command), command.title)
+            if not matches:  # Textual's own notice is only in English.
+                yield Hit(0, Content.styled(_("No such command."), "dim"), lambda: None)
 
     return CommandPalette([Commands], placeholder=_("Search for a command…"))
