@@ -1,0 +1,105 @@
+import pytest
+from msgspec.structs import replace
+from textual.screen import Screen
+
+from kanban.plugins import Badge, BoardCommand, BoardExtension, ColumnAction, Plugin, Refusal
+from tests.kanban.tui.driver import opened
+
+
+class Courier(Plugin, BoardExtension):
+    def __init__(self):
+        self.sent = []
+        self.column = None
+        self.failure = None
+        self.closed = 0
+
+    def extend(self, host):
+        self.host = host
+        return self
+
+    def send(self, column, cards):
+        if self.failure:
+            raise self.failure
+        self.sent.append((column.id, [card.title for card in cards]))
+
+    def column_actions(self):
+        return [ColumnAction("Envoyer", self.send, "Send [/b] away")]
+
+    def commands(self):
+        return [BoardCommand("Parcels", lambda: self.host.app.push_screen(Screen()), "o")]
+
+    def badges(self, card):
+        return [Badge("on its way " * 20, "active")] if self.column else []
+
+    def overlay(self, card):
+        return replace(card, column=self.column) if self.column else card
+
+    def status(self):
+        return "courier ready"
+
+    def close(self):
+        self.closed += 1
+
+
+@pytest.fixture
+def courier(installed):
+    installed.append(Courier())
+    return installed[0]
+
+
+async def test_m_then_enter_runs_the_plugins_action_on_the_column(root, add, courier):
+    add("Login")
+    add("Cart")
+    async with opened(root) as board:
+        await board.press("m")
+        await board.sees("Envoyer  Send [/b] away")
+        await board.press("enter")
+        await board.until(lambda: courier.sent == [("todo", ["Login", "Cart"])])
+        assert courier.closed == 0
+    assert courier.closed == 1
+
+
+@pytest.mark.parametrize("failure", [Refusal("No [/b] stamp."), OSError(28, "No [/b] stamp")])
+async def test_a_refused_action_is_a_toast(root, store, courier, failure):
+    courier.failure = failure
+    async with opened(root) as board:
+        await board.press("m", "enter")
+        await board.sees("No [/b] stamp.")
+
+
+async def test_an_overlay_moves_a_card_on_screen_only(root, add, courier):
+    add("Login")
+    async with opened(root) as board:
+        await board.sees("courier ready")
+        courier.column = "doing"
+        courier.host.redraw()
+        await board.sees("Doing 1/8")
+        assert sum("its way" in line for line in board.lines) == 2
+        assert [card.column for card in courier.host.cards] == ["todo"]
+
+        courier.column = "removed"
+        courier.host.redraw()
+        await board.sees("To do 1")
+
+
+async def test_under_a_plugins_screen_the_board_refreshes_and_ignores_its_keys(root, store, add, courier):
+    add("Login")
+    async with opened(root) as board:
+        await board.sees("o Parcels")
+        await board.press("o", "L", "n", "ctrl+p", "q", "o")
+        add("Cart")
+        await board.until(lambda: len(courier.host.cards) == 2)
+        await board.app.pop_screen()
+        await board.sees("Login", "Cart", "To do 2")
+
+
+async def test_the_board_works_when_a_plugin_cannot_load(root, add, monkeypatch):
+    def load():
+        raise ImportError("no wheels")
+
+    monkeypatch.setattr("kanban.plugins.load_plugins", load)
+    add("Login")
+    async with opened(root) as board:
+        await board.sees("no wheels")
+        await board.press("L")
+        assert board.cursor == ("doing", "Login")
