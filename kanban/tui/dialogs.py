@@ -146,7 +146,7 @@ class Menu(Dialog[int | None]):
 
     def on_click(self, event: events.Click) -> None:
         # The second click of a double click that opened the menu lands here too.
-        if event.widget is self and event.chain == 1:
+        if event.chain == 1 and event.screen_offset not in self.query_one(".dialog").region:
             self.answer(None)
 
     def action_step(self, step: int) -> None:
