@@ -146,7 +146,7 @@ class Menu(Dialog[int | None]):
 
     def on_click(self, event: events.Click) -> None:
         # The second click of a double click that opened the menu lands here too.
-        if event.chain == 1 and event.screen_offset not in self.query_one(".dialog").region:
+        if event.chain == 1 and not self.query_one(".dialog").region.contains_point(event.screen_offset):
             self.answer(None)
 
     def action_step(self, step: int) -> None:
