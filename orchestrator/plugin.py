@@ -1,5 +1,17 @@
-from kanban.plugins import Plugin
+"""The orchestrator, as the board finds it through its entry point. Each face is imported only when it is used."""
+
+from collections.abc import Sequence
+
+import click
+
+from kanban.plugins import BoardExtension, Host, Plugin
 
 
 class OrchestratorPlugin(Plugin):
-    pass
+    def commands(self) -> Sequence[click.Command]:
+        from orchestrator.cli import planning
+
+        return [planning.plan, planning.launch, planning.status]
+
+    def extend(self, host: Host) -> BoardExtension:
+        return BoardExtension()

@@ -28,6 +28,7 @@ def current(package: str) -> Catalog:
     """The messages that the code uses today, with the translations already made."""
     known = stored(package)
     catalogue = Catalog(locale="fr", project="Pupitre", fuzzy=False, header_comment="")
+    catalogue.mime_headers = known.mime_headers  # Two plural forms, where Babel's default for French is three.
     for _file, _line, message, _comments, _context in extract_from_dir(ROOT / package):
         earlier = known.get(message)
         catalogue.add(message, earlier.string if earlier else None)

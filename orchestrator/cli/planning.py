@@ -1,0 +1,138 @@
+"""`plan`, `launch` and `status`."""
+
+from pathlib import Path
+
+import click
+
+from kanban import values
+from kanban.cards import Card
+from kanban.cli.context import Place, interactive, show, show_json, tell
+from kanban.errors import Refusal
+from kanban.store import Store
+from orchestrator.cli.command import MissionCommand, json_option
+from orchestrator.cli.following import follow_mission, follow_planning
+from orchestrator.cli.printing import plan_text, status_text
+from orchestrator.display import progress, words
+from orchestrator.i18n import _
+from orchestrator.mission.brief import MAX_AGENTS, Refused
+from orchestrator.mission.state import Mission
+from orchestrator.reasons import explain
+from orchestrator.runner.client import send
+from orchestrator.runner.green_light import require_launchable
+from orchestrator.runner.journal import Journal
+from orchestrator.runner.missions import find_mission
+from orchestrator.runner.output import last_answer
+from orchestrator.runner.planning import PlanRequest, open_mission, require_outcome
+from orchestrator.runner.write_back import catch_up
+from orchestrator.views import status_view
+from orchestrator.workspace.repository import Repository
+
+
+@click.command(cls=MissionCommand, help=_("Ask the orchestrator for a plan. Nothing starts until you launch it."))
+@click.argument("column", required=False)
+@click.option("--objective", metavar="TEXT", help=_("Plan this instead of a column's cards."))
+@click.option("--name", metavar="M", help=_("The mission's name; by default the column's."))
+@click.option("--agents", metavar="N", type=click.IntRange(1, MAX_AGENTS), help=_("The most agents at work at once."))
+@click.option("--minutes", metavar="N", type=values.minutes, help=_("The global budget."))
+@click.option("--offline", is_flag=True, help=_("One task per card, with no model."))
+@json_option
+@click.pass_obj
+def plan(
+    place: Place,
+    column: str | None,
+    objective: str | None,
+    name: str | None,
+    agents: int | None,
+    minutes: float | None,
+    offline: bool,
+    as_json: bool,
+) -> None:
+    if (column is None) == (not (objective or "").strip()):
+        raise click.UsageError(_("Give either a column or --objective."))
+    if objective and offline:
+        raise click.UsageError(_("--offline plans cards. An objective needs a model."))
+    store = place.store
+    column_id, cards = (None, []) if column is None else column_cards(store, column)
+    journal = make_plan(store, PlanRequest(column_id, cards, objective, name, agents, minutes, offline))
+    mission = journal.mission
+    if as_json:
+        show_json(status_view(mission))
+    if not mission.tasks:
+        tell(last_answer(journal.folder.output(None)))
+        raise Refused("no_plan_yet")
+    if not as_json:
+        show(plan_text(mission))
+        tell("\n" + _("Nothing has started. To give the green light: pupitre launch {name}").format(name=mission.name))
+
+
+def column_cards(store: Store, typed: str) -> tuple[str, list[Card]]:
+    """With the broken cards, since nobody can tell which column those are in."""
+    snapshot = store.snapshot()
+    column = snapshot.board.column(typed).id
+    return column, [card for card in snapshot.cards if card.column == column or card.problem]
+
+
+def make_plan(store: Store, request: PlanRequest) -> Journal:
+    journal = open_mission(store, request)
+    if not request.offline:
+        send(journal.folder, "resume")
+        follow_planning(journal)
+        require_outcome(journal)
+    return journal
+
+
+def _awaits_launch(mission: Mission) -> bool:
+    return mission.phase == "proposed"
+
+
+@click.command(cls=MissionCommand, help=_("Give the green light to a plan."))
+@click.argument("name", metavar="[M]", required=False)
+@click.option("--yes", "-y", is_flag=True, help=_("Do not ask."))
+@click.option("--revision", metavar="N", type=int, help=_("Refuse unless the plan is still at this revision."))
+@click.option("--wait", is_flag=True, help=_("Follow the mission, and exit 0 only if every task is accomplished."))
+@click.pass_obj
+def launch(place: Place, name: str | None, yes: bool, revision: int | None, wait: bool) -> None:
+    journal = find_mission(place.store, name, _awaits_launch)
+    give_green_light(journal, yes=yes, revision=revision)
+    if wait:
+        wait_for_end(journal)
+    else:
+        tell(_("Launched on {branch}. Follow it with: pupitre status").format(branch=journal.mission.branch))
+
+
+def give_green_light(journal: Journal, *, yes: bool, revision: int | None = None) -> None:
+    mission = journal.mission
+    require_launchable(mission, Repository(Path(mission.brief.root)))
+    if not yes:
+        if not interactive():
+            raise Refusal(_("With no terminal to ask in, the green light is given with: pupitre launch --yes"))
+        show(plan_text(mission))
+        answer = click.prompt(
+            f"\n{words.LAUNCH_ACTION} ? " + _("[y/N]"), default="", show_default=False, prompt_suffix=" "
+        )
+        if answer.strip().lower() not in ("y", "yes", "o", "oui"):
+            raise Refusal(_("Nothing was launched."))
+    elif mission.brief.notice:
+        tell(mission.brief.notice)
+    send(journal.folder, "launch", revision=mission.revision if revision is None else revision)
+
+
+def wait_for_end(journal: Journal) -> None:
+    follow_mission(journal)
+    mission = journal.mission
+    show("\n" + status_text(mission))
+    if not progress.succeeded(mission):
+        raise Refusal(explain(mission.reason) if mission.reason else _("The mission ended with tasks left undone."))
+
+
+@click.command(cls=MissionCommand, help=_("Show a mission: its plan, its progress or its result."))
+@click.argument("name", metavar="[M]", required=False)
+@json_option
+@click.pass_obj
+def status(place: Place, name: str | None, as_json: bool) -> None:
+    journal = find_mission(place.store, name)
+    catch_up(journal)
+    if as_json:
+        show_json(status_view(journal.mission))
+    else:
+        show(status_text(journal.mission))

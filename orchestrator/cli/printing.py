@@ -1,0 +1,82 @@
+"""A mission as plain text."""
+
+from textwrap import indent
+
+from kanban.text import one_line
+from orchestrator.config import load_config
+from orchestrator.display import plan, progress, words
+from orchestrator.i18n import _
+from orchestrator.mission.state import Mission, Task
+from orchestrator.reasons import explain
+
+
+def _paragraphs(*blocks: str) -> str:
+    return "\n\n".join(block for block in blocks if block)
+
+
+def _listed(title: str, lines: list[str]) -> str:
+    return "\n".join([title, *(indent(line, "  ") for line in lines)]) if lines else ""
+
+
+def as_table(rows: list[tuple[str, str]]) -> str:
+    width = max(len(label) for label, _value in rows)
+    return "\n".join(f"{label:{width}}  " + value.replace("\n", "\n" + " " * (width + 2)) for label, value in rows)
+
+
+def plan_text(mission: Mission) -> str:
+    starts = plan.starts(mission)
+    return _paragraphs(
+        mission.brief.notice,
+        _("Plan {name}, revision {revision}").format(name=mission.name, revision=mission.revision),
+        mission.summary,
+        *(_planned(task, mission, starts[task.id]) for task in mission.tasks.values()),
+        _listed(_("Removed since the previous plan:"), list(mission.removed)),
+        _listed(_("Left out:"), plan.left_out(mission)),
+        plan.totals(mission),
+        as_table(plan.terms(mission, load_config())),
+    )
+
+
+def _planned(task: Task, mission: Mission, start: str) -> str:
+    mark = f" ({words.mark_name(task)})" if task.mark else ""
+    cards = _("Cards: {ids}").format(ids=", ".join(task.spec.cards)) if task.spec.cards else ""
+    details = [
+        plan.task_facts(task, mission),
+        start,
+        cards,
+        indent(task.spec.instruction.strip(), "│ ", lambda _line: True),
+    ]
+    return f"{task.number}. {one_line(task.spec.title)} [{task.id}]{mark}\n" + indent(
+        "\n".join(filter(None, details)), "   "
+    )
+
+
+def task_line(task: Task, mission: Mission) -> str:
+    state = f"{words.SIGNS[task.status]} {words.status_name(task.status):10}"
+    mark = f" ({words.mark_name(task)})" if task.mark else ""
+    doing = progress.doing(task, mission).replace("\n", "\n      ")
+    return f"{state} {one_line(task.spec.title)} [{task.id}]{mark} · {words.who(task)}" + (
+        f" · {doing}" if doing else ""
+    )
+
+
+def status_text(mission: Mission) -> str:
+    if mission.phase == "proposed":
+        return plan_text(mission)
+    return _paragraphs(
+        mission.brief.notice,
+        "\n".join([progress.headline(mission), *([explain(mission.reason)] if mission.reason else [])]),
+        "\n".join(task_line(task, mission) for task in mission.tasks.values()),
+        _listed(_("Left out:"), plan.left_out(mission)),
+        _closing(mission) if mission.ended and mission.launch else "",
+    )
+
+
+def _closing(mission: Mission) -> str:
+    checks = [check for task in mission.having("merged") if task.report for check in task.report.manual_checks]
+    return _paragraphs(
+        progress.closing_summary(mission),
+        _listed(_("To check by hand:"), [f"- {check}" for check in checks]),
+        progress.receipt(mission),
+        _listed(_("To take the work, once you have reviewed it:"), progress.merge_commands(mission)),
+    )

@@ -1,0 +1,1 @@
+"""A mission in words, shared by the CLI and the TUI."""

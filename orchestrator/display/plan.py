@@ -1,0 +1,68 @@
+"""What the user reads before the green light."""
+
+from orchestrator.config import Config, config_path
+from orchestrator.display import words
+from orchestrator.i18n import _
+from orchestrator.mission.outlook import at_green_light
+from orchestrator.mission.queue import reason_of
+from orchestrator.mission.state import Mission, Task
+from orchestrator.reasons import explain
+
+
+def starts(mission: Mission) -> dict[str, str]:
+    """For each task: that it starts at once, or why it will be queued."""
+    launched = at_green_light(mission)
+    return {
+        task.id: _("Queued.") + " " + explain(reason) if (reason := reason_of(task, launched)) else _("Starts at once.")
+        for task in launched.tasks.values()
+    }
+
+
+def task_facts(task: Task, mission: Mission) -> str:
+    model = mission.model_of(task)
+    level = f"{task.spec.level} ({model})" if task.spec.level else model
+    return " · ".join((words.who(task), level, words.minutes(task.spec.minutes)))
+
+
+def totals(mission: Mission) -> str:
+    at_once = len(at_green_light(mission).having("running"))
+    return _("{tasks} · {minutes:g} agent-minutes · {at_once} at once, {queued} queued").format(
+        tasks=words.task_count(len(mission.tasks)),
+        minutes=mission.agent_minutes,
+        at_once=at_once,
+        queued=len(mission.tasks) - at_once,
+    )
+
+
+def left_out(mission: Mission) -> list[str]:
+    return [f"{left.card}: {explain(left.reason)}" for left in (*mission.brief.left_out, *mission.skipped)]
+
+
+def terms(mission: Mission, config: Config) -> list[tuple[str, str]]:
+    """All that the green light approves besides the tasks, as (label, value)."""
+    brief, settings = mission.brief, mission.settings
+    groups = {mission.group_of(task.spec) for task in mission.tasks.values()}
+    by_tools: dict[tuple[str, ...], list[str]] = {}
+    for name, group in {**brief.groups, "": brief.generalist}.items():
+        # The orchestrator may add a task for any linked group.
+        if not brief.offline or (name or None) in groups:
+            by_tools.setdefault(group.tools, []).append(name or _("generalist"))
+    return [
+        (_("Branch"), _("{branch}, from your current commit").format(branch=mission.branch)),
+        (_("Agents"), _("{count} at most").format(count=settings.agents)),
+        (_("Budget"), words.minutes(settings.minutes) if settings.minutes else _("no limit")),
+        (_("Router"), _("on: the level chooses the model") if settings.router else _("off")),
+        (_("Merges"), _("automatic") if settings.auto_merge else _("decided by the orchestrator")),
+        (_("Setup"), settings.setup or _("none")),
+        (_("Check"), settings.check or _("none: merges are not tested")),
+        *((_("Tools"), f"{', '.join(names)}: {', '.join(tools) or _('none')}") for tools, names in by_tools.items()),
+        (_("Sandbox"), _("none: agents' commands run with your own rights")),
+        (_("Credential"), _credential(config)),
+    ]
+
+
+def _credential(config: Config) -> str:
+    if not config.api_key:
+        return _("none yet: set ANTHROPIC_API_KEY before the launch")
+    source = "ANTHROPIC_API_KEY" if config.key_from_environment else str(config_path())
+    return _("every role uses the key in {source}, at {endpoint}").format(source=source, endpoint=config.shown_endpoint)

@@ -1,0 +1,63 @@
+"""A launched mission, and its end."""
+
+import shlex
+
+from orchestrator.display import words
+from orchestrator.i18n import _
+from orchestrator.mission.queue import reason_of
+from orchestrator.mission.state import Mission, Task
+from orchestrator.mission.statuses import ACCOMPLISHED
+from orchestrator.reasons import explain
+from orchestrator.runner.projection import current_step
+
+
+def headline(mission: Mission) -> str:
+    parts = [mission.name, words.phase_name(mission)]
+    if mission.launch:
+        budget = f" / {words.clock(mission.settings.minutes * 60)}" if mission.settings.minutes else ""
+        parts += [f"{len(mission.having(*ACCOMPLISHED))}/{len(mission.tasks)}", words.clock(mission.elapsed) + budget]
+    if mission.usage.tokens:
+        parts.append(words.spending(mission.usage))
+    return " · ".join(parts)
+
+
+def doing(task: Task, mission: Mission) -> str:
+    """Why it waits, or where its agent is."""
+    if task.merging:
+        return _("being checked and merged")
+    if reason := reason_of(task, mission):
+        return explain(reason)
+    if task.status == "running":
+        return _("preparing its worktree") if task.stage == "preparing" else current_step(task) or ""
+    return ""
+
+
+def succeeded(mission: Mission) -> bool:
+    return mission.phase == "finished" and len(mission.having(*ACCOMPLISHED)) == len(mission.tasks)
+
+
+def closing_summary(mission: Mission) -> str:
+    if mission.closing_summary:
+        return mission.closing_summary
+    counts = _("{merged} of {tasks} merged.").format(
+        merged=len(mission.having("merged")), tasks=words.task_count(len(mission.tasks))
+    )
+    return f"{counts} {explain(mission.taken_over)}" if mission.taken_over else counts
+
+
+def receipt(mission: Mission) -> str:
+    if mission.receipt is None:
+        return ""
+    if not mission.receipt:
+        return _("Your refs, HEAD, index, stash, git config and hooks are untouched.")
+    changes = "; ".join(map(explain, mission.receipt))
+    return _("Changed since the green light, perhaps by your own work: {changes}").format(changes=changes)
+
+
+def merge_commands(mission: Mission) -> list[str]:
+    """For the user to run. Pupitre never does."""
+    if mission.launch is None or not mission.having("merged"):
+        return []
+    home = mission.launch.user_branch
+    switch = ["git", "switch", home] if home else ["git", "switch", "--detach", mission.launch.base[:12]]
+    return [shlex.join(switch), shlex.join(["git", "merge", mission.branch])]

@@ -1,0 +1,185 @@
+"""Fold one event into a mission's state. Replaying a journal is nothing more."""
+
+from typing import Any
+
+from msgspec.structs import replace
+
+from orchestrator.mission import events as ev
+from orchestrator.mission.budgets import overruns, seconds_spent
+from orchestrator.mission.state import Agent, Mission, Step, Task
+from orchestrator.mission.statuses import TRANSITIONS
+
+
+def opened(event: ev.Opened) -> Mission:
+    return Mission(event.brief, revision=event.revision)
+
+
+def apply(mission: Mission, event: ev.Event) -> Mission:
+    match event:
+        case ev.Ticked(now):
+            charged = now - mission.clock if mission.phase == "running" else 0
+            return replace(mission, clock=now, elapsed=mission.elapsed + charged)
+        case ev.RunnerStarted() | ev.Parked():
+            return replace(mission, parked=isinstance(event, ev.Parked))
+        case ev.PlanProposed():
+            return _proposed(mission, event)
+        case ev.PlanningFailed(reason):
+            return replace(mission, reason=reason)
+        case ev.Configured(settings):
+            spent = mission.budget_spent and settings.minutes is not None and settings.minutes * 60 <= mission.elapsed
+            revision = mission.revision + (mission.phase == "proposed")
+            brief = replace(mission.brief, settings=settings)
+            return replace(mission, brief=brief, budget_spent=spent, revision=revision)
+        case ev.Launched(launch):
+            tasks = {key: replace(task, status="queued", mark=None) for key, task in mission.tasks.items()}
+            return replace(
+                mission, phase="running", reason=None, launch=launch, tasks=tasks, removed=(), reminded=False
+            )
+        case ev.TasksAdded(specs):
+            first = len(mission.tasks) + 1
+            added = {spec.id: Task(spec, number, "queued", mark="added") for number, spec in enumerate(specs, first)}
+            return replace(mission, tasks=mission.tasks | added, reminded=False)
+        case ev.BudgetSpent():
+            return replace(mission, budget_spent=True)
+        case ev.Noticed(notice):
+            return replace(mission, inbox=(*mission.inbox, notice))
+        case ev.Woken():
+            return replace(mission, inbox=(), turn=mission.inbox, turns=mission.turns + 1, thinking=True, reason=None)
+        case ev.Delivered(None, _):
+            return replace(mission, turn=())
+        case ev.TurnEnded(reminded):
+            return replace(mission, thinking=False, turn=(), reminded=reminded)
+        case ev.TookOver(reason):
+            return replace(mission, taken_over=reason)
+        case ev.CardMoved(card, column):
+            return replace(mission, moved_cards=mission.moved_cards | {card: column})
+        case ev.Used():
+            return _used(mission, event)
+        case ev.Paused(reason):
+            return replace(mission, phase="paused", reason=reason)
+        case ev.Resumed():
+            return replace(mission, phase="running", reason=None)
+        case ev.Ended(phase, summary, by):
+            tasks = {key: replace(task, merging=False) for key, task in mission.tasks.items()}
+            thinking = mission.thinking and by == "orchestrator"
+            mission = replace(mission, tasks=tasks, thinking=thinking)
+            return replace(mission, phase=phase, reason=None, closing_summary=summary)
+        case ev.ReceiptTaken(changes):
+            return replace(mission, receipt=changes)
+    return _apply_to_task(mission, event)
+
+
+def _apply_to_task(mission: Mission, event: ev.Event) -> Mission:
+    match event:
+        case ev.TaskEdited(spec):
+            return _rebudgeted(_task(mission, spec.id, spec=spec), spec.id)
+        case ev.StatusChanged():
+            return _status_changed(mission, event)
+        case ev.Assigned(key, name, group, model):
+            agent = replace(mission.agents.get(name) or Agent(name, group), task=key, last_task=key)
+            mission = replace(mission, agents=mission.agents | {name: agent})
+            attempts = mission.tasks[key].attempts + 1
+            return _task(mission, key, agent=name, model=model, attempts=attempts, stage="preparing", steps=())
+        case ev.WorktreePrepared(key):
+            return _task(mission, key, stage="starting", ready_by=mission.elapsed + mission.settings.ready_seconds)
+        case ev.AgentReady(key):
+            since = mission.tasks[key].since
+            return _task(
+                mission, key, stage="working", ready_by=None, since=mission.elapsed if since is None else since
+            )
+        case ev.StepsDeclared(key, titles):
+            return _task(mission, key, steps=tuple(Step(title) for title in titles))
+        case ev.StepChanged(key, index, status):
+            steps = list(mission.tasks[key].steps)
+            steps[index - 1] = Step(steps[index - 1].title, status, seconds_spent(mission.tasks[key], mission))
+            return _task(mission, key, steps=tuple(steps))
+        case ev.Reported(key, report):
+            return _task(_clock_stopped(mission, key), key, report=report, stage="reported")
+        case ev.Collected(name, work):
+            held = mission.agents[name].task
+            mission = _task(mission, held, work=work) if held and work else mission
+            return _agent(mission, name, task=None)
+        case ev.Messaged(key, text):
+            return _task(mission, key, messages=(*mission.tasks[key].messages, text))
+        case ev.Delivered(str(key), count):
+            return _task(mission, key, messages=mission.tasks[key].messages[count:])
+        case ev.SentBack(key, fresh):
+            last = max(task.sent_back for task in mission.tasks.values())
+            conversation = mission.tasks[key].conversation + fresh
+            return _task(_dealt_with(mission, key), key, sent_back=last + 1, conversation=conversation, model=None)
+        case ev.Extended(key, minutes):
+            return _rebudgeted(_task(mission, key, extra_minutes=mission.tasks[key].extra_minutes + minutes), key)
+        case ev.OverBudget(key, times):
+            return _task(mission, key, overruns=times)
+        case ev.MergeRequested(key):
+            return _task(_dealt_with(mission, key), key, merging=True)
+        case ev.Merged(key, commit):
+            return _task(mission, key, merge_commit=commit, merge_order=len(mission.having("merged")) + 1)
+    raise ValueError(f"{event!r} cannot come here")
+
+
+def _task(mission: Mission, key: str, **changes: Any) -> Mission:
+    return replace(mission, tasks=mission.tasks | {key: replace(mission.tasks[key], **changes)})
+
+
+def _agent(mission: Mission, name: str, **changes: Any) -> Mission:
+    return replace(mission, agents=mission.agents | {name: replace(mission.agents[name], **changes)})
+
+
+def _proposed(mission: Mission, plan: ev.PlanProposed) -> Mission:
+    tasks = {}
+    for number, spec in enumerate(plan.tasks, 1):
+        task = Task(spec, number)
+        if mission.tasks and spec.id not in mission.tasks:
+            task = replace(task, mark="new")
+        elif mission.tasks and mission.tasks[spec.id].spec != spec:
+            task = replace(task, mark="changed")
+        tasks[spec.id] = task
+    return replace(
+        mission,
+        phase="proposed",
+        reason=None,
+        revision=mission.revision + 1,
+        summary=plan.summary,
+        tasks=tasks,
+        skipped=plan.skipped,
+        removed=tuple(task.spec.title for key, task in mission.tasks.items() if key not in tasks),
+    )
+
+
+def _status_changed(mission: Mission, event: ev.StatusChanged) -> Mission:
+    task = mission.tasks[event.task]
+    if event.status != task.status and event.status not in TRANSITIONS[task.status]:
+        raise ValueError(f"task {task.id} cannot go from {task.status} to {event.status}")
+    runs = task.runs + (event.status == "running")
+    mission = _clock_stopped(mission, task.id)
+    return _task(mission, task.id, status=event.status, reason=event.reason, runs=runs, merging=False, ready_by=None)
+
+
+def _clock_stopped(mission: Mission, key: str) -> Mission:
+    task = mission.tasks[key]
+    if task.since is None or task.agent is None:
+        return mission
+    worked = mission.elapsed - task.since
+    mission = _agent(mission, task.agent, seconds=mission.agents[task.agent].seconds + worked)
+    return _task(mission, key, seconds=task.seconds + worked, since=None)
+
+
+def _rebudgeted(mission: Mission, key: str) -> Mission:
+    task = mission.tasks[key]
+    return _task(mission, key, overruns=min(task.overruns, overruns(task, mission)))
+
+
+def _dealt_with(mission: Mission, key: str) -> Mission:
+    """News of a task that has since been acted on is not worth a turn of its own."""
+    inbox = tuple(replace(notice, urgent=False) if notice.task == key else notice for notice in mission.inbox)
+    return replace(mission, inbox=inbox, reminded=False)
+
+
+def _used(mission: Mission, event: ev.Used) -> Mission:
+    if event.task is not None:
+        task = mission.tasks[event.task]
+        mission = _task(mission, task.id, usage=task.usage + event.usage)
+        if task.agent:
+            mission = _agent(mission, task.agent, usage=mission.agents[task.agent].usage + event.usage)
+    return replace(mission, usage=mission.usage + event.usage)

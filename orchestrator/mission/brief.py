@@ -1,0 +1,98 @@
+"""What a mission is given: cards, groups and settings, as they were when it was planned."""
+
+from typing import Literal
+
+from msgspec import Struct
+
+Level = Literal["low", "medium", "high", "extreme"]
+
+MAX_AGENTS = 8
+MAX_ATTEMPTS = 3
+MAX_TASKS = 1000
+
+
+class Data(Struct, frozen=True, omit_defaults=True):
+    pass
+
+
+class Reason(Data, frozen=True):
+    """Why, as data. The edge puts it into French or English."""
+
+    code: str
+    names: tuple[str, ...] = ()
+    detail: str = ""
+
+
+class Refused(Exception):
+    def __init__(self, code: str, *names: str, detail: str = "") -> None:
+        super().__init__(code)
+        self.reason = Reason(code, names, detail)
+
+
+class SentCard(Data, frozen=True):
+    id: str
+    title: str
+    column: str
+    description: str = ""
+    labels: tuple[str, ...] = ()
+    checklist: tuple[str, ...] = ()
+    needs: tuple[str, ...] = ()
+    priority: str | None = None
+    group: str | None = None
+    level: Level | None = None
+    minutes: float | None = None
+
+
+class LeftOut(Data, frozen=True):
+    """A card that was sent, and that the plan does not cover."""
+
+    card: str
+    reason: Reason
+
+
+class Group(Data, frozen=True):
+    specialist: str
+    speciality: str = ""
+    members: tuple[str, ...] = ()
+    tools: tuple[str, ...] = ()
+    instructions: str = ""
+    model: str | None = None
+
+
+class Settings(Data, frozen=True):
+    models: dict[Level, str]
+    orchestrator_model: str
+    minutes: float | None = None
+    agents: int = 4
+    router: bool = True
+    auto_merge: bool = False
+    setup: str | None = None
+    check: str | None = None
+    ready_seconds: float = 60
+
+
+class Brief(Data, frozen=True):
+    name: str
+    root: str
+    board: str
+    settings: Settings
+    generalist: Group
+    groups: dict[str, Group] = {}
+    column: str | None = None
+    objective: str | None = None
+    cards: tuple[SentCard, ...] = ()
+    left_out: tuple[LeftOut, ...] = ()
+    offline: bool = False
+    language: str = "en"
+    # The user's own label for an endpoint that is not a hosted model, shown wherever its replies are.
+    notice: str = ""
+    # Tells which settings changed between the plan and the launch.
+    fingerprint: dict[str, str] = {}
+
+    def group(self, name: str | None) -> Group:
+        return self.groups[name] if name else self.generalist
+
+    def model(self, level: Level | None, group: str | None) -> str:
+        if self.settings.router and level:
+            return self.settings.models[level]
+        return self.group(group).model or self.settings.models["medium"]

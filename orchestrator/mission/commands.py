@@ -1,0 +1,149 @@
+"""What is asked of a mission. Most are the input of the tool of the same name."""
+
+from typing import Annotated, Literal
+
+from msgspec import Meta, Struct
+
+from orchestrator.mission.brief import Level, Reason
+from orchestrator.mission.state import Launch, Report, TaskSpec, Work
+
+
+class Command(Struct, frozen=True, omit_defaults=True):
+    pass
+
+
+class Steering(Command, frozen=True):
+    """From the user or the orchestrator."""
+
+
+class Skip(Struct, frozen=True):
+    card: str
+    reason: str
+
+
+class ProposePlan(Steering, frozen=True):
+    summary: Annotated[str, Meta(description="The approach in a few sentences, with your advice to the user.")]
+    tasks: tuple[TaskSpec, ...]
+    skipped: Annotated[tuple[Skip, ...], Meta(description="The cards that no task covers, each with why.")] = ()
+
+
+class AddTasks(Steering, frozen=True):
+    tasks: tuple[TaskSpec, ...]
+
+
+class Write(Steering, frozen=True):
+    agent: str
+    message: str
+
+
+class Extend(Steering, frozen=True):
+    task: str
+    minutes: Annotated[float, Meta(description="How many minutes to add.")]
+
+
+class Interrupt(Steering, frozen=True):
+    agent: str
+
+
+class Reassign(Steering, frozen=True):
+    task: str
+    agent: Annotated[str | None, Meta(description="A new name makes a new agent. None sends the task back.")] = None
+    level: Level | None = None
+    note: Annotated[str | None, Meta(description="What the agent should do differently.")] = None
+
+
+class Merge(Steering, frozen=True):
+    tasks: Annotated[tuple[str, ...], Meta(description="By default, all that reported done.")] = ()
+
+
+class Finish(Steering, frozen=True):
+    summary: Annotated[str, Meta(description="For the user: what is merged, what is not, and what to check.")]
+
+
+class Say(Steering, frozen=True):
+    message: str
+
+
+class EditTask(Steering, frozen=True):
+    task: str
+    level: Level | None = None
+    minutes: float | None = None
+    owner: str | None = None  # Empty for none.
+
+
+class Drop(Steering, frozen=True):
+    task: str
+
+
+class Configure(Steering, frozen=True):
+    minutes: float | None = None  # Zero for no limit.
+    agents: int | None = None
+    router: bool | None = None
+
+
+class Resume(Steering, frozen=True):
+    minutes: float | None = None
+
+
+class Stop(Steering, frozen=True):
+    pass
+
+
+class GreenLight(Steering, frozen=True):
+    revision: int
+    launch: Launch
+
+
+class Tick(Command, frozen=True):
+    pass
+
+
+class DeclareSteps(Command, frozen=True):
+    task: str
+    steps: tuple[str, ...]
+
+
+class MarkStep(Command, frozen=True):
+    task: str
+    index: int
+    status: Literal["running", "done"]
+
+
+class FileReport(Command, frozen=True):
+    task: str
+    report: Report
+
+
+class GiveUp(Command, frozen=True):
+    """The task cannot go on, and its agent has not reported."""
+
+    task: str
+    status: Literal["blocked", "failed"]
+    reason: Reason
+
+
+class Collect(Command, frozen=True):
+    agent: str
+    work: Work | None
+    failure: Reason | None = None
+
+
+class EndMerge(Command, frozen=True):
+    task: str
+    outcome: str | Reason  # The merge commit, or why there is none.
+
+
+class EndTurn(Command, frozen=True):
+    answer: str = ""
+    failure: Reason | None = None
+
+
+class Suspend(Command, frozen=True):
+    """No model can be reached, through no fault of any task."""
+
+    reason: Reason
+
+
+class NoteMove(Command, frozen=True):
+    card: str
+    column: str

@@ -1,0 +1,193 @@
+"""What happened. The journal stores these by class name and field, so neither may ever be renamed."""
+
+from typing import Literal
+
+from msgspec import Struct
+
+from orchestrator.mission.brief import Brief, LeftOut, Reason, Settings
+from orchestrator.mission.state import Actor, Launch, Notice, Report, TaskSpec, Usage, Work
+from orchestrator.mission.statuses import Status
+
+
+class Event(Struct, frozen=True, tag=True, omit_defaults=True):
+    pass
+
+
+class Fact(Event, frozen=True):
+    """An event that needs no decision: the runner hands it in as a command."""
+
+
+class Opened(Event, frozen=True):
+    brief: Brief
+    revision: int = 0
+
+
+class Ticked(Event, frozen=True):
+    now: float
+
+
+class RunnerStarted(Fact, frozen=True):
+    pass
+
+
+class Parked(Fact, frozen=True):
+    pass
+
+
+class PlanProposed(Event, frozen=True):
+    summary: str
+    tasks: tuple[TaskSpec, ...]
+    skipped: tuple[LeftOut, ...] = ()
+
+
+class PlanningFailed(Event, frozen=True):
+    reason: Reason
+
+
+class Configured(Event, frozen=True):
+    settings: Settings
+
+
+class Launched(Event, frozen=True):
+    launch: Launch
+
+
+class TasksAdded(Event, frozen=True):
+    tasks: tuple[TaskSpec, ...]
+
+
+class TaskEdited(Event, frozen=True):
+    spec: TaskSpec
+
+
+class StatusChanged(Event, frozen=True):
+    task: str
+    status: Status
+    reason: Reason | None = None
+
+
+class Assigned(Event, frozen=True):
+    task: str
+    agent: str
+    group: str | None
+    model: str
+
+
+class WorktreePrepared(Fact, frozen=True):
+    task: str
+
+
+class AgentReady(Fact, frozen=True):
+    task: str
+
+
+class StepsDeclared(Event, frozen=True):
+    task: str
+    steps: tuple[str, ...]
+
+
+class StepChanged(Event, frozen=True):
+    task: str
+    index: int
+    status: Literal["running", "done"]
+
+
+class Reported(Event, frozen=True):
+    task: str
+    report: Report
+
+
+class Collected(Event, frozen=True):
+    agent: str
+    work: Work | None
+
+
+class Messaged(Fact, frozen=True):
+    task: str
+    text: str
+
+
+class Delivered(Fact, frozen=True):
+    """The first messages of a task, or the orchestrator's turn when there is no task, are in the conversation."""
+
+    task: str | None
+    count: int
+
+
+class SentBack(Event, frozen=True):
+    task: str
+    fresh_conversation: bool
+
+
+class Extended(Event, frozen=True):
+    task: str
+    minutes: float
+
+
+class OverBudget(Event, frozen=True):
+    task: str
+    times: int
+
+
+class BudgetSpent(Event, frozen=True):
+    pass
+
+
+class MergeRequested(Event, frozen=True):
+    task: str
+
+
+class Merged(Event, frozen=True):
+    task: str
+    commit: str
+
+
+class Noticed(Fact, frozen=True):
+    notice: Notice
+
+
+class Woken(Event, frozen=True):
+    pass
+
+
+class TurnEnded(Event, frozen=True):
+    reminded: bool = False
+
+
+class TookOver(Event, frozen=True):
+    reason: Reason
+
+
+class CardMoved(Event, frozen=True):
+    card: str
+    column: str
+
+
+class Used(Fact, frozen=True):
+    task: str | None
+    model: str
+    usage: Usage
+
+
+class Paused(Event, frozen=True):
+    reason: Reason
+
+
+class Resumed(Event, frozen=True):
+    pass
+
+
+class Ended(Event, frozen=True):
+    phase: Literal["finished", "stopped"]
+    summary: str
+    by: Actor
+
+
+class ReceiptTaken(Fact, frozen=True):
+    changes: tuple[Reason, ...]
+
+
+EVENTS: tuple[type[Event], ...] = (
+    *(kind for kind in Event.__subclasses__() if kind is not Fact),
+    *Fact.__subclasses__(),
+)

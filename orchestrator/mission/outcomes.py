@@ -1,0 +1,113 @@
+"""What agents, git and the orchestrator's turns came to, as the runner hands it in."""
+
+from orchestrator.mission import commands as cmd
+from orchestrator.mission import events as ev
+from orchestrator.mission.brief import Reason, Refused
+from orchestrator.mission.decision import Decision
+from orchestrator.mission.follow_up import owed_by_orchestrator
+from orchestrator.mission.state import Task
+
+MAX_STEPS = 50
+
+
+def record(decision: Decision, command: cmd.Command) -> None:
+    match command:
+        case cmd.DeclareSteps(key, steps):
+            if not 0 < len(steps) <= MAX_STEPS:
+                raise Refused("bad_steps", detail=str(MAX_STEPS))
+            decision.emit(ev.StepsDeclared(_at_work(decision, key).id, steps))
+        case cmd.MarkStep(key, index, status):
+            if not 1 <= index <= (declared := len(_at_work(decision, key).steps)):
+                raise Refused("unknown_step", detail=str(declared))
+            decision.emit(ev.StepChanged(key, index, status))
+        case cmd.FileReport(key, report):
+            if _at_work(decision, key).messages:
+                raise Refused("unread_messages")
+            decision.emit(ev.Reported(key, report))
+        case cmd.GiveUp(key, status, reason):
+            decision.trouble(_at_work(decision, key), status, reason)
+        case cmd.Collect():
+            _collect(decision, command)
+        case cmd.EndMerge(key, outcome):
+            _end_merge(decision, decision.task(key), outcome)
+        case cmd.EndTurn():
+            _end_turn(decision, command)
+        case cmd.Suspend(reason):
+            _suspend(decision, reason)
+        case cmd.NoteMove(card, column):
+            decision.emit(ev.CardMoved(card, column))
+            decision.tell(Reason("card_moved", (card,), column), urgent=decision.mission.phase == "running")
+
+
+def _at_work(decision: Decision, key: str) -> Task:
+    task = decision.task(key)
+    if task.status != "running" or task.stage == "reported":
+        raise Refused("not_working", str(task.agent))
+    return task
+
+
+def _collect(decision: Decision, command: cmd.Collect) -> None:
+    task = decision.task(decision.mission.agents[command.agent].task or "")
+    decision.emit(ev.Collected(command.agent, command.work))
+    if task.status != "running" or task.report is None:
+        return
+    work, report = command.work, task.report
+    if work is None:
+        decision.trouble(task, "blocked", command.failure or Reason("workspace"))
+    elif report.status != "done":
+        decision.trouble(task, report.status, Reason(f"reported_{report.status}", detail=report.summary))
+    elif work.changed:
+        decision.set_status(
+            task, "review", Reason("uncommitted", work.uncommitted_files) if work.uncommitted_ref else None
+        )
+        automatic = decision.mission.settings.auto_merge or decision.mission.unattended
+        decision.tell(Reason("reported_done"), task, urgent=not automatic)
+    else:
+        code = "no_changes_uncommitted" if work.uncommitted_ref else "no_changes"
+        decision.trouble(task, "unchanged", Reason(code, work.uncommitted_files))
+
+
+def _end_merge(decision: Decision, task: Task, outcome: str | Reason) -> None:
+    if task.status != "review":
+        return
+    if isinstance(outcome, Reason):
+        decision.trouble(task, "blocked", outcome)
+        return
+    decision.emit(ev.Merged(task.id, outcome))
+    decision.set_status(task, "merged", task.reason if task.reason and task.reason.code == "uncommitted" else None)
+    decision.tell(Reason("merged"), task, urgent=False)
+
+
+def _end_turn(decision: Decision, turn: cmd.EndTurn) -> None:
+    mission = decision.mission
+    if turn.failure:
+        decision.emit(ev.TurnEnded())
+        if mission.live:
+            decision.emit(ev.TookOver(Reason("orchestrator_failed", detail=turn.failure.detail or turn.failure.code)))
+        elif not mission.ended:
+            decision.emit(ev.PlanningFailed(turn.failure))
+        return
+    # It may ask the user a question before it plans.
+    owed = Reason("plan_owed") if mission.phase == "planning" and "?" not in turn.answer else None
+    owed = owed or owed_by_orchestrator(mission)
+    if owed is None:
+        decision.emit(ev.TurnEnded())
+    elif any(notice.urgent for notice in mission.inbox):  # It has news to read first.
+        decision.emit(ev.TurnEnded(mission.reminded))
+    elif not mission.reminded:
+        decision.emit(ev.TurnEnded(reminded=True))
+        decision.tell(owed)
+    else:
+        decision.emit(ev.TurnEnded())
+        decision.emit(
+            ev.TookOver(Reason("orchestrator_idle")) if mission.live else ev.PlanningFailed(Reason("no_plan"))
+        )
+
+
+def _suspend(decision: Decision, reason: Reason) -> None:
+    if decision.mission.phase != "running":
+        return
+    for task in decision.mission.having("running"):
+        if task.stage != "reported":
+            decision.set_status(task, "paused", reason)
+    decision.emit(ev.Paused(reason))

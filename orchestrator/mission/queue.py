@@ -1,0 +1,75 @@
+"""Who works on what, and why the rest waits."""
+
+from graphlib import TopologicalSorter
+from itertools import chain, count
+
+from orchestrator.mission.brief import Reason
+from orchestrator.mission.state import Mission, Task
+from orchestrator.mission.statuses import ACCOMPLISHED, SETTLED
+
+_NAMES = ("athena", "hermes", "apollo", "iris", "orion", "selene", "atlas", "gaia", "helios", "clio", "nike", "eos")
+
+
+def waiting_reason(task: Task, mission: Mission) -> Reason | None:
+    """Why a queued task cannot start now, or None if it can."""
+    if mission.budget_spent:
+        return Reason("budget_spent")
+    if unmet := tuple(need for need in task.spec.needs if mission.tasks[need].status not in ACCOMPLISHED):
+        return Reason("needs", unmet)
+    if mission.phase in ("paused", "interrupted"):
+        return Reason("mission_paused")
+    if task.agent and mission.agents[task.agent].task == task.id:
+        return Reason("handover", (task.agent,))
+    if (owner := mission.agents.get(task.spec.owner or "")) and owner.task is not None:
+        return Reason("owner_busy", (owner.name,))
+    if len(mission.busy_agents) >= mission.settings.agents:
+        return Reason("no_free_agent")
+    return None
+
+
+def reason_of(task: Task, mission: Mission) -> Reason | None:
+    return waiting_reason(task, mission) if task.status == "queued" else task.reason
+
+
+def remaining_paths(mission: Mission) -> dict[str, float]:
+    """For each task, the minutes of the longest chain that starts with it."""
+    order = TopologicalSorter({key: task.spec.needs for key, task in mission.tasks.items()}).static_order()
+    paths = dict.fromkeys(mission.tasks, 0.0)
+    for key in reversed(list(order)):
+        task = mission.tasks[key]
+        paths[key] += 0 if task.status in SETTLED else task.spec.minutes
+        for need in task.spec.needs:
+            paths[need] = max(paths[need], paths[key])
+    return paths
+
+
+def in_queue_order(mission: Mission) -> list[Task]:
+    queued = mission.having("queued")
+    paths = remaining_paths(mission) if queued else {}
+    return sorted(queued, key=lambda task: (-task.sent_back, -paths[task.id], task.number))
+
+
+def next_assignment(mission: Mission) -> tuple[Task, str] | None:
+    """The next task to start, and its agent's name."""
+    if len(mission.busy_agents) >= mission.settings.agents:
+        return None
+    ready = [task for task in in_queue_order(mission) if waiting_reason(task, mission) is None]
+    if not ready:
+        return None
+    task = ready[0]
+    return task, task.spec.owner or _agent_for(task, mission, awaited={other.spec.owner for other in ready})
+
+
+def _agent_for(task: Task, mission: Mission, awaited: set[str | None]) -> str:
+    # An agent that has worked already has its worktree set up.
+    at_hand = (agent.name for agent in mission.agents.values() if agent.group == task.spec.group)
+    standing = (m for m in mission.brief.group(task.spec.group).members if mission.group_of_agent(m) == task.spec.group)
+    busy = {agent.name for agent in mission.busy_agents}
+    if free := next((name for name in chain(at_hand, standing) if name not in busy | awaited), None):
+        return free
+    taken = {
+        *mission.agents,
+        *(member for group in mission.brief.groups.values() for member in group.members),
+        *(other.spec.owner for other in mission.tasks.values()),
+    }
+    return next(name for name in chain(_NAMES, (f"agent{number}" for number in count(1))) if name not in taken)

@@ -1,0 +1,46 @@
+"""Where each card stands, given its tasks."""
+
+from orchestrator.mission.brief import Data, Reason
+from orchestrator.mission.queue import reason_of
+from orchestrator.mission.state import Mission, Task
+from orchestrator.mission.statuses import SETTLED, Status
+
+# A card shows its task in trouble, else its least advanced.
+_SHOWN_FIRST: tuple[Status, ...] = ("failed", "blocked", "paused", "queued", "running", "review")
+_ROLES = {"failed": "blocked", "paused": "running"}
+
+
+class Standing(Data, frozen=True):
+    role: str | None  # None: back to the column it came from.
+    status: Status
+    reason: Reason | None
+    task: Task
+    tasks: tuple[Task, ...]
+
+
+def standings(mission: Mission) -> dict[str, Standing]:
+    if mission.launch is None:
+        return {}
+    tasks_of: dict[str, list[Task]] = {}
+    for task in mission.tasks.values():
+        for card in task.spec.cards:
+            tasks_of.setdefault(card, []).append(task)
+    return {card: _standing(tuple(tasks), mission) for card, tasks in tasks_of.items()}
+
+
+def _standing(tasks: tuple[Task, ...], mission: Mission) -> Standing:
+    if open_tasks := [task for task in tasks if task.status not in SETTLED]:
+        task = min(open_tasks, key=lambda task: _SHOWN_FIRST.index(task.status))
+        role = None if mission.ended else _ROLES.get(task.status, task.status)
+        return Standing(role, task.status, reason_of(task, mission), task, tasks)
+    dropped = [task for task in tasks if task.status == "dropped"]
+    cut_short = [task for task in dropped if task.reason and task.reason.code != "dropped"]
+    if cut_short or len(dropped) == len(tasks):
+        task = (cut_short or dropped)[0]
+        return Standing(None, "dropped", task.reason, task, tasks)
+    if dropped:
+        reason = Reason("partly_dropped", tuple(task.id for task in dropped))
+        return Standing("review", "dropped", reason, dropped[0], tasks)
+    if merged := [task for task in tasks if task.status == "merged"]:
+        return Standing("done", "merged", merged[-1].reason, merged[-1], tasks)
+    return Standing("review", "unchanged", tasks[0].reason, tasks[0], tasks)

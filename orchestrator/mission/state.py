@@ -1,0 +1,202 @@
+"""A mission at one moment. Times are seconds on the runner's clock, which stands still when no runner runs."""
+
+from typing import Annotated, Literal
+
+from msgspec import Meta
+
+from orchestrator.mission.brief import Brief, Data, LeftOut, Level, Reason, Settings
+from orchestrator.mission.statuses import SETTLED, Status
+
+Phase = Literal["planning", "proposed", "running", "paused", "interrupted", "finished", "stopped"]
+Stage = Literal["preparing", "starting", "working", "reported"]
+Actor = Literal["user", "orchestrator", "runner"]
+
+
+class TaskSpec(Data, frozen=True):
+    id: Annotated[str, Meta(description="Short and unique, such as login-api.")]
+    title: str
+    instruction: Annotated[str, Meta(description="All that the agent must know: what to do, where, and how to check.")]
+    minutes: Annotated[float, Meta(description="Honest wall-clock minutes for an agent; fractions are allowed.")]
+    cards: Annotated[tuple[str, ...], Meta(description="Full ids of the cards it works on.")] = ()
+    level: Annotated[Level | None, Meta(description="The cheapest that will do. It chooses the model.")] = None
+    group: Annotated[str | None, Meta(description="The group whose speciality fits; none for a generalist.")] = None
+    owner: Annotated[str | None, Meta(description="Only when one given agent must do it.")] = None
+    needs: Annotated[tuple[str, ...], Meta(description="Ids of the tasks that must be merged first.")] = ()
+    files: Annotated[tuple[str, ...], Meta(description="Paths or globs it is expected to change.")] = ()
+
+
+class Step(Data, frozen=True):
+    title: str
+    status: Literal["pending", "running", "done"] = "pending"
+    seconds: float | None = None  # Into the task, when its status last changed.
+
+
+class Report(Data, frozen=True):
+    status: Literal["done", "blocked", "failed"]
+    summary: Annotated[str, Meta(description="What you did and how you checked it, or what stops you.")]
+    manual_checks: Annotated[tuple[str, ...], Meta(description="What a person should still check by hand.")] = ()
+
+
+class Work(Data, frozen=True):
+    """What git holds of a task."""
+
+    commit: str
+    changed: bool
+    uncommitted_ref: str | None = None
+    uncommitted_files: tuple[str, ...] = ()
+
+
+class Usage(Data, frozen=True):
+    input: int = 0
+    output: int = 0
+    cache_read: int = 0
+    cache_write: int = 0
+    cost: float | None = 0.0  # None once a model with no known price has taken part.
+
+    @property
+    def tokens(self) -> int:
+        return self.input + self.output + self.cache_read + self.cache_write
+
+    def __add__(self, other: "Usage") -> "Usage":
+        return Usage(
+            self.input + other.input,
+            self.output + other.output,
+            self.cache_read + other.cache_read,
+            self.cache_write + other.cache_write,
+            None if self.cost is None or other.cost is None else self.cost + other.cost,
+        )
+
+
+class Task(Data, frozen=True):
+    spec: TaskSpec
+    number: int  # Names its files and refs, since its id is a model's free text.
+    status: Status = "proposed"
+    reason: Reason | None = None
+    mark: Literal["new", "changed", "added"] | None = None  # Against the previous plan, or after the green light.
+    agent: str | None = None
+    model: str | None = None
+    attempts: int = 0
+    runs: int = 0
+    conversation: int = 1
+    sent_back: int = 0  # The later it was sent back, the higher.
+    stage: Stage = "preparing"
+    ready_by: float | None = None
+    seconds: float = 0
+    since: float | None = None
+    extra_minutes: float = 0
+    overruns: int = 0
+    steps: tuple[Step, ...] = ()
+    messages: tuple[str, ...] = ()
+    report: Report | None = None
+    work: Work | None = None
+    merging: bool = False
+    merge_commit: str | None = None
+    merge_order: int = 0
+    usage: Usage = Usage()
+
+    @property
+    def id(self) -> str:
+        return self.spec.id
+
+
+class Agent(Data, frozen=True):
+    name: str
+    group: str | None
+    # Held until its work is safe in git, which is a little after the task has stopped running.
+    task: str | None = None
+    last_task: str | None = None
+    seconds: float = 0
+    usage: Usage = Usage()
+
+
+class Notice(Data, frozen=True):
+    """News for the orchestrator. An urgent one wakes it; the others wait for its next turn."""
+
+    what: Reason
+    task: str | None = None
+    urgent: bool = True
+
+
+class Launch(Data, frozen=True):
+    base: str
+    user_branch: str | None
+    by: str
+    at: str
+
+
+class Mission(Data, frozen=True):
+    brief: Brief
+    phase: Phase = "planning"
+    reason: Reason | None = None
+    revision: int = 0
+    summary: str = ""
+    tasks: dict[str, Task] = {}
+    skipped: tuple[LeftOut, ...] = ()
+    removed: tuple[str, ...] = ()  # Titles of the previous plan's tasks that this one lacks.
+    agents: dict[str, Agent] = {}
+    launch: Launch | None = None
+    clock: float = 0
+    elapsed: float = 0  # The part of the clock that is charged.
+    budget_spent: bool = False
+    inbox: tuple[Notice, ...] = ()
+    turn: tuple[Notice, ...] = ()  # Taken from the inbox, and not yet in the orchestrator's conversation.
+    turns: int = 0
+    thinking: bool = False
+    reminded: bool = False
+    taken_over: Reason | None = None
+    moved_cards: dict[str, str] = {}
+    closing_summary: str = ""
+    receipt: tuple[Reason, ...] | None = None
+    usage: Usage = Usage()
+    parked: bool = False
+
+    @property
+    def name(self) -> str:
+        return self.brief.name
+
+    @property
+    def settings(self) -> Settings:
+        return self.brief.settings
+
+    @property
+    def branch(self) -> str:
+        return f"pupitre/{self.name}"
+
+    @property
+    def ended(self) -> bool:
+        return self.phase in ("finished", "stopped")
+
+    @property
+    def live(self) -> bool:
+        return self.launch is not None and not self.ended
+
+    @property
+    def unattended(self) -> bool:
+        """The runner merges and finishes by itself."""
+        return self.brief.offline or self.taken_over is not None
+
+    @property
+    def all_settled(self) -> bool:
+        return all(task.status in SETTLED for task in self.tasks.values())
+
+    @property
+    def busy_agents(self) -> list[Agent]:
+        return [agent for agent in self.agents.values() if agent.task is not None]
+
+    @property
+    def agent_minutes(self) -> float:
+        return round(sum(task.spec.minutes for task in self.tasks.values() if task.status != "dropped"), 4)
+
+    def having(self, *statuses: Status) -> list[Task]:
+        return [task for task in self.tasks.values() if task.status in statuses]
+
+    def group_of_agent(self, name: str, otherwise: str | None = None) -> str | None:
+        if name in self.agents:
+            return self.agents[name].group
+        return next((key for key, group in self.brief.groups.items() if name in group.members), otherwise)
+
+    def group_of(self, spec: TaskSpec) -> str | None:
+        return self.group_of_agent(spec.owner, spec.group) if spec.owner else spec.group
+
+    def model_of(self, task: Task) -> str:
+        return task.model or self.brief.model(task.spec.level, self.group_of(task.spec))

@@ -1,0 +1,266 @@
+"""What the user and the orchestrator may ask, and when."""
+
+from msgspec.structs import replace
+
+from orchestrator.mission import commands as cmd
+from orchestrator.mission import events as ev
+from orchestrator.mission.brief import MAX_AGENTS, MAX_ATTEMPTS, LeftOut, Level, Reason, Refused
+from orchestrator.mission.budgets import minutes_allowed, minutes_left, seconds_spent
+from orchestrator.mission.decision import Decision, find_task
+from orchestrator.mission.plan import agent_name, checked_additions, checked_plan, valid_minutes
+from orchestrator.mission.state import Mission, Task
+from orchestrator.mission.statuses import SETTLED
+
+
+def steer(decision: Decision, command: cmd.Steering) -> None:
+    mission = decision.mission
+    if isinstance(command, cmd.Say):
+        if mission.brief.offline:
+            raise Refused("no_orchestrator")
+        return decision.tell(Reason("user_says", detail=_text(command.message)))
+    if mission.ended:
+        raise Refused("ended")
+    match command:
+        case cmd.ProposePlan():
+            if mission.launch:
+                raise Refused("already_launched")
+            decision.emit(checked_plan(mission.brief, command))
+        case cmd.GreenLight():
+            _launch(decision, command)
+        case cmd.EditTask():
+            _edit(decision, command)
+        case cmd.Drop():
+            _drop(decision, decision.task(command.task))
+        case cmd.Configure():
+            _configure(decision, command)
+        case cmd.Resume():
+            _resume(decision, command)
+        case cmd.Stop():
+            decision.end(ev.Ended("stopped", "", decision.by))
+        case _:
+            decision.require_live()
+            _steer_live(decision, command)
+    return None
+
+
+def _steer_live(decision: Decision, command: cmd.Steering) -> None:
+    match command:
+        case cmd.AddTasks():
+            _add(decision, command)
+        case cmd.Write():
+            _write(decision, task_of_agent(decision.mission, command.agent), _text(command.message))
+        case cmd.Extend():
+            _extend(decision, decision.task(command.task), command.minutes)
+        case cmd.Interrupt():
+            task = task_of_agent(decision.mission, command.agent)
+            if task.status != "running" or task.stage == "reported":
+                raise Refused("not_working", command.agent)
+            decision.set_status(task, "paused", Reason(f"paused_by_{decision.by}"))
+            decision.tell(Reason("paused_by_user"), task, urgent=False)
+        case cmd.Reassign():
+            _send_back(decision, decision.task(command.task), command.agent, command.level, command.note)
+        case cmd.Merge():
+            for task in tasks_to_merge(decision.mission, command):
+                if task.status == "review" and not task.merging:
+                    decision.emit(ev.MergeRequested(task.id))
+        case cmd.Finish():
+            if working := [str(task.agent) for task in decision.mission.having("running")]:
+                raise Refused("agents_working", *working)
+            if merging := [task.id for task in decision.mission.tasks.values() if task.merging]:
+                raise Refused("merging", *merging)
+            # A report may have come in while the model was writing this call.
+            if decision.by != "user" and (done := [task.id for task in decision.mission.having("review")]):
+                raise Refused("merge_owed", *done)
+            decision.end(ev.Ended("finished", command.summary, decision.by))
+
+
+def tasks_to_merge(mission: Mission, command: cmd.Merge) -> list[Task]:
+    return [find_task(mission, key) for key in dict.fromkeys(command.tasks)] or mission.having("review")
+
+
+def task_of_agent(mission: Mission, typed: str) -> Task:
+    """The task it holds, else the last one it had."""
+    agent = mission.agents.get(agent_name(typed))
+    if agent is None or agent.last_task is None:
+        raise Refused("unknown_agent", *mission.agents, detail=typed)
+    return mission.tasks[agent.last_task]
+
+
+def _text(message: str) -> str:
+    if not message.strip():
+        raise Refused("empty_message")
+    return message
+
+
+def _minutes(minutes: float) -> float:
+    if not valid_minutes(minutes):
+        raise Refused("bad_minutes")
+    return minutes
+
+
+def _launch(decision: Decision, command: cmd.GreenLight) -> None:
+    mission = decision.mission
+    if decision.by != "user":
+        raise Refused("user_only")
+    if mission.launch:
+        raise Refused("already_launched")
+    if mission.phase != "proposed":
+        raise Refused("no_plan_yet")
+    if command.revision != mission.revision:
+        raise Refused("stale_revision", str(command.revision), detail=str(mission.revision))
+    decision.emit(ev.Launched(command.launch))
+    decision.tell(Reason("launched"), urgent=False)
+
+
+def _replan(decision: Decision, plan: ev.PlanProposed, task: Task) -> None:
+    decision.emit(plan)
+    decision.tell(Reason("edited_by_user"), task, urgent=False)
+
+
+def _edit(decision: Decision, command: cmd.EditTask) -> None:
+    mission, task = decision.mission, decision.task(command.task)
+    spec = replace(task.spec, level=command.level or task.spec.level)
+    if command.minutes is not None:
+        spec = replace(spec, minutes=_minutes(command.minutes))
+    if command.owner is not None:
+        spec = replace(spec, owner=agent_name(command.owner) if command.owner.strip() else None)
+    if mission.launch is None:
+        specs = tuple(spec if other.id == task.id else other.spec for other in mission.tasks.values())
+        return _replan(decision, ev.PlanProposed(mission.summary, specs, mission.skipped), task)
+    if task.status in SETTLED:
+        raise Refused("task_settled", task.id)
+    if task.attempts and (spec.level, spec.owner) != (task.spec.level, task.spec.owner):
+        raise Refused("task_started", task.id)
+    decision.emit(ev.TaskEdited(spec))
+    return decision.tell(Reason("edited_by_user"), task, urgent=False)
+
+
+def _drop(decision: Decision, task: Task) -> None:
+    mission = decision.mission
+    if mission.launch is None:
+        others = tuple(other.spec for other in mission.tasks.values() if other.id != task.id)
+        if dependants := [spec.id for spec in others if task.id in spec.needs]:
+            raise Refused("needed_by", *dependants, detail=task.id)
+        if not others:
+            raise Refused("last_task")
+        covered = {card for spec in others for card in spec.cards}
+        skipped = (LeftOut(card, Reason("dropped")) for card in task.spec.cards if card not in covered)
+        return _replan(decision, ev.PlanProposed(mission.summary, others, (*mission.skipped, *skipped)), task)
+    if task.status in SETTLED:
+        raise Refused("task_settled", task.id)
+    if task.merging:
+        raise Refused("merging", task.id)
+    decision.set_status(task, "dropped", Reason("dropped"))
+    return decision.tell(Reason("dropped"), task, urgent=False)
+
+
+def _configure(decision: Decision, command: cmd.Configure) -> None:
+    if decision.by != "user":
+        raise Refused("user_only")
+    settings = decision.mission.settings
+    if command.minutes is not None:
+        settings = replace(settings, minutes=_minutes(command.minutes) if command.minutes else None)
+    if command.agents is not None:
+        if not 1 <= command.agents <= MAX_AGENTS:
+            raise Refused("bad_agents")
+        if command.agents < len(busy := decision.mission.busy_agents):
+            raise Refused("too_few_agents", *(agent.name for agent in busy))
+        settings = replace(settings, agents=command.agents)
+    if command.router is not None:
+        settings = replace(settings, router=command.router)
+    if settings != decision.mission.settings:
+        decision.emit(ev.Configured(settings))
+        decision.tell(Reason("settings_changed"), urgent=False)
+
+
+def _resume(decision: Decision, command: cmd.Resume) -> None:
+    mission = decision.mission
+    if mission.launch is None and not mission.thinking:
+        raise Refused("not_launched")
+    if command.minutes is not None:
+        spent_or_granted = max(mission.elapsed / 60, mission.settings.minutes or 0)
+        _configure(decision, cmd.Configure(minutes=spent_or_granted + _minutes(command.minutes)))
+    for task in mission.having("paused"):
+        decision.set_status(task, "running")
+
+
+def _add(decision: Decision, command: cmd.AddTasks) -> None:
+    mission = decision.mission
+    tasks = checked_additions(mission.brief, command.tasks, [task.spec for task in mission.tasks.values()])
+    left = minutes_left(mission)
+    if left is not None and (too_long := [task.id for task in tasks if task.minutes > left]):
+        raise Refused("past_global_budget", *too_long, detail=f"{left:.1f}")
+    decision.emit(ev.TasksAdded(tasks))
+    decision.tell(Reason("tasks_added", tuple(task.id for task in tasks)), urgent=False)
+
+
+def _write(decision: Decision, task: Task, message: str) -> None:
+    if task.status not in ("running", "paused", "queued"):
+        return _send_back(decision, task, None, None, message)
+    if task.status == "running" and task.stage == "reported":
+        raise Refused("not_working", str(task.agent))
+    decision.emit(ev.Messaged(task.id, f"Message from the {decision.by}:\n{message}"))
+    if task.status == "paused":
+        decision.set_status(task, "running")
+    return decision.tell(Reason("user_wrote", detail=message), task, urgent=False)
+
+
+def _extend(decision: Decision, task: Task, minutes: float) -> None:
+    if task.status in SETTLED:
+        raise Refused("task_settled", task.id)
+    granted = _minutes(minutes)
+    if (left := minutes_left(decision.mission)) is not None:
+        unused = minutes_allowed(task) - seconds_spent(task, decision.mission) / 60
+        granted = min(granted, left - unused)
+        if not left or granted <= 0:
+            raise Refused("past_global_budget", task.id, detail=f"{left:.1f}")
+    decision.emit(ev.Extended(task.id, granted))
+    decision.tell(Reason("extended", detail=f"{granted:g}"), task, urgent=False)
+
+
+def _send_back(decision: Decision, task: Task, agent: str | None, level: Level | None, note: str | None) -> None:
+    if task.status in ("merged", "dropped"):
+        raise Refused("task_settled", task.id)
+    if task.merging:
+        raise Refused("merging", task.id)
+    if task.attempts >= MAX_ATTEMPTS and decision.by != "user":
+        raise Refused("attempt_cap", task.id)
+    owner = agent_name(agent) if agent else task.spec.owner or task.agent
+    spec = replace(task.spec, owner=owner, level=level or task.spec.level)
+    # A conversation belongs to one model, and speaks of one worktree.
+    fresh = task.agent is not None and (owner != task.agent or spec.level != task.spec.level)
+    decision.emit(ev.TaskEdited(spec))
+    if message := _why_again(decision, task, note, fresh):
+        decision.emit(ev.Messaged(task.id, message))
+    decision.set_status(task, "queued")
+    decision.emit(ev.SentBack(task.id, fresh))
+    decision.tell(Reason("sent_back_by_user", detail=note or ""), task, urgent=False)
+
+
+def _why_again(decision: Decision, task: Task, note: str | None, fresh: bool) -> str:
+    lines = []
+    if fresh:
+        lines.append(f"You take this task over from {task.agent}, whose work so far is in your worktree.")
+        if task.report:
+            lines.append(f"Their report ({task.report.status}): {task.report.summary}")
+    elif task.attempts:
+        lines.append("This task was sent back to you. Your worktree holds your work so far. Report again when done.")
+    branch = decision.mission.branch
+    match task.reason:
+        case Reason("conflict", files, _):
+            lines.append(
+                f"The work conflicts with the mission branch in: {', '.join(files)}. Run `git merge {branch}`, "
+                "resolve the conflicts so that both sides keep working, and commit."
+            )
+        case Reason("check_failed", _, output):
+            lines.append(
+                f"Merged with the mission branch, the work fails the project's check. Run `git merge {branch}` "
+                f"to see what it saw, fix the cause, and commit. Its output:\n{output}"
+            )
+        case Reason("board_files", files, _):
+            lines.append(f"The board's files are not yours to change. Restore these, and commit: {', '.join(files)}")
+        case Reason("uncommitted" | "no_changes_uncommitted", files, _):
+            lines.append(f"These files were left uncommitted, so they do not count: {', '.join(files)}")
+    if note:
+        lines.append(f"Message from the {decision.by}:\n{note}")
+    return "\n\n".join(lines)

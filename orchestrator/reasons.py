@@ -1,0 +1,186 @@
+"""The core's reasons, in the user's language."""
+
+from functools import cache
+
+from kanban.errors import Refusal
+from kanban.i18n import language
+from orchestrator.config import config_path
+from orchestrator.i18n import _
+from orchestrator.mission.brief import MAX_AGENTS, MAX_ATTEMPTS, Reason
+
+_NAMES_SHOWN = 12
+
+
+def explain(reason: Reason) -> str:
+    names = ", ".join(reason.names[:_NAMES_SHOWN]) + (", …" if len(reason.names) > _NAMES_SHOWN else "")
+    return (
+        _templates(language())
+        .get(reason.code, reason.code + ": {detail}")
+        .format(
+            names=names or "-",
+            detail=reason.detail,
+            config=config_path() if "key" in reason.code or "model" in reason.code else "",
+            max_agents=MAX_AGENTS,
+            max_attempts=MAX_ATTEMPTS,
+        )
+    )
+
+
+def refusal(reason: Reason) -> Refusal:
+    return Refusal(explain(reason))
+
+
+@cache
+def _templates(_language: str) -> dict[str, str]:
+    return _of_tasks() | _of_missions() | _of_planning() | _of_steering() | _of_models() | _of_git() | _of_news()
+
+
+def _of_tasks() -> dict[str, str]:
+    return {
+        "needs": _("Waits for {names}."),
+        "no_free_agent": _("Waits for a free agent."),
+        "owner_busy": _("Waits for {names}, who is on another task."),
+        "handover": _("Waits for {names} to hand it over."),
+        "mission_paused": _("Waits for the mission to resume."),
+        "need_failed": _("Needs {names}, which failed or was dropped."),
+        "paused_by_user": _("Paused by the user."),
+        "paused_by_orchestrator": _("Paused by the orchestrator."),
+        "reported_blocked": _("The agent is blocked: {detail}"),
+        "reported_failed": _("The agent failed: {detail}"),
+        "no_report": _("The agent stopped without a report, after two reminders."),
+        "not_ready": _("The agent was not ready after {detail} s, so the task was not sent."),
+        "no_changes": _("No changes: the agent reported done without a commit."),
+        "no_changes_uncommitted": _("No changes were committed. Saved under refs/pupitre, and not merged: {names}."),
+        "uncommitted": _("Left uncommitted, saved under refs/pupitre, and not merged: {names}."),
+        "conflict": _("Conflicts with the mission branch in {names}."),
+        "check_failed": _("The check fails once this is merged:\n{detail}"),
+        "setup_failed": _("The board's setup command failed:\n{detail}"),
+        "board_files": _("Not merged, since it changes the board's own files: {names}."),
+        "not_merged": _("Reported done, but the mission ended before it was merged."),
+        "dropped": _("Dropped by the user."),
+        "partly_dropped": _("Partly done: {names} was dropped."),
+        "mission_finished": _("The mission finished before this was done."),
+        "mission_stopped": _("The mission was stopped before this was done."),
+        "internal": _("Pupitre met a fault of its own ({detail}). The mission's runner.log has the details."),
+    }
+
+
+def _of_missions() -> dict[str, str]:
+    return {
+        "interrupted": _("The runner died. Go on with: pupitre mission resume"),
+        "budget_spent": _("The global budget is spent. Raise it with: pupitre mission resume --minutes N"),
+        "agents_paused": _("Paused: {names}. Go on with: pupitre mission resume"),
+        "needs_user": _("Nothing can go on without you: {names}. Use pupitre mission reassign, drop or finish."),
+        "orchestrator_idle": _("The orchestrator did not act when reminded, so the runner merges and finishes."),
+        "orchestrator_failed": _("The orchestrator failed, so the runner merges and finishes. Cause: {detail}"),
+        "head_changed": _("HEAD: {detail}"),
+        "refs_changed": _("refs: {names}"),
+        "index_changed": _("the index"),
+        "stash_changed": _("the stash"),
+        "config_changed": _("git config: {names}"),
+        "hooks_changed": _("hooks: {names}"),
+    }
+
+
+def _of_planning() -> dict[str, str]:
+    return {
+        "skipped": "{detail}",
+        "broken_card": "{detail}",
+        "in_mission": _("It belongs to the mission {detail}, which is under way."),
+        "need_not_done": _("It needs {names}, which is neither done nor in this mission."),
+        "need_not_in_base": _("It needs {names}, whose work is not in your branch yet. Merge {detail} first."),
+        "need_cycle": _("Its needs form a cycle: {names}."),
+        "invalid_plan": "The plan was not accepted. Correct all of this, and call the tool again:\n{detail}",
+        "no_plan": _("The orchestrator proposed no plan. Say more on the cards and plan again, or add --offline."),
+        "no_plan_yet": _("There is no plan yet. Answer the orchestrator with: pupitre chat"),
+        "stale_revision": _("Revision {names} was replaced by revision {detail}. Read it, then launch again."),
+        "stale_cards": _("These cards changed since the plan was made: {names}. Plan again."),
+        "stale_settings": _("These settings changed since the plan was made: {names}. Plan again."),
+        "card_taken": _("{names} now belongs to the mission {detail}. Plan again."),
+        "name_taken": _("The mission name {detail} is taken, by {names}. Choose another with --name."),
+        "too_many_cards": _(
+            "That is too much for one mission ({detail} cards). Send a selection, or a smaller column."
+        ),
+    }
+
+
+def _of_steering() -> dict[str, str]:
+    return {
+        "ended": _("This mission has ended. Plan a new one."),
+        "not_launched": _("This mission has not been launched. The user does that with: pupitre launch"),
+        "already_launched": _("This mission is launched already. See: pupitre status"),
+        "user_only": _("Only the user can do that."),
+        "no_orchestrator": _("This plan was made offline, so there is no orchestrator. Use: pupitre mission"),
+        "unknown_task": _('No single task "{detail}". Choose among: {names}.'),
+        "unknown_agent": _('No agent "{detail}" has had a task. The agents are: {names}.'),
+        "not_working": _("{names} is not at work. See: pupitre status"),
+        "agents_working": _("Still at work: {names}. Wait for their reports, or interrupt them."),
+        "merging": _("Being merged: {names}. Wait for the outcome."),
+        "task_settled": _("{names} is over, and can no longer be changed."),
+        "task_started": _("{names} has started. Reassign it to change its agent or level."),
+        "attempt_cap": _("{names} has had {max_attempts} attempts. Only the user can ask for another."),
+        "past_global_budget": _("{names} would go past the global budget, which has {detail} min left."),
+        "needed_by": _("{detail} is needed by {names}. Drop those first."),
+        "last_task": _("That is the plan's only task. To give up the plan, use: pupitre mission stop"),
+        "bad_minutes": _("Give a number of minutes above zero."),
+        "bad_agents": _("Give a number of agents from 1 to {max_agents}."),
+        "too_few_agents": _("More agents than that hold a task: {names}. Wait for their reports."),
+        "empty_message": _("The message is empty. Write something first."),
+        "bad_input": _("Invalid input: {detail}"),
+        "bad_steps": "Declare from 1 to {detail} steps.",
+        "unknown_step": "Steps count from 1, and you have declared {detail}.",
+        "unread_messages": "A message has just come for you. Read it, act on it, then report again.",
+    }
+
+
+def _of_models() -> dict[str, str]:
+    return {
+        "no_key": _("No API key. Set ANTHROPIC_API_KEY, or api_key in {config}."),
+        "key_refused": _("The API refused the key. Check ANTHROPIC_API_KEY, or api_key in {config}."),
+        "quota": _("The API's usage limit is reached ({detail}). Raise it or wait, then try again."),
+        "api_unreachable": _("Cannot reach the API at {detail}. Check the network and ANTHROPIC_BASE_URL."),
+        "api_down": _("The API keeps failing ({detail}). Try again later."),
+        "api_refused": _("The API refused the request: {detail}"),
+        "unknown_model": _("The API knows no model {names}. Check ANTHROPIC_BASE_URL, and [models] in {config}."),
+        "model_refused": _("The model declined to go on. Reword the task."),
+        "model_stuck": _("The model's answers keep being cut short ({detail}). Split the task."),
+        "context_full": _("The conversation no longer fits the model's context. Split the task."),
+    }
+
+
+def _of_git() -> dict[str, str]:
+    return {
+        "git_missing": _("A mission needs git, which is not installed. Install git 2.38 or newer."),
+        "git_too_old": _("A mission needs git 2.38 or newer, and this is {detail}. Upgrade git."),
+        "no_repository": _("A mission needs a git repository, and {detail} is not in one. Run git init, then commit."),
+        "no_commit": _("A mission starts from a commit, and this repository has none. Commit, then plan again."),
+        "pupitre_branch": _("A branch named pupitre blocks mission branches. Rename it: git branch -m pupitre NAME"),
+        "unwritable": _("Worktrees go in {detail}, which cannot be written. Create that folder with write access."),
+        "foreign_folder": _("{detail} is in the way, and is not this mission's worktree. Move it, then try again."),
+        "branch_checked_out": _("{names} is checked out in {detail}. Switch to another branch there, then try again."),
+        "mission_worktree_moved": _("{detail} is no longer on {names}. Switch it back, then try again."),
+        "workspace": _("git could not go on: {detail}"),
+    }
+
+
+def _of_news() -> dict[str, str]:
+    """What only the orchestrator is told, in the language of its prompt."""
+    return {
+        "launched": "The user gave the green light. The queue now starts tasks by itself.",
+        "reported_done": "The agent reported done.",
+        "merged": "Merged into the mission branch.",
+        "over_budget": "It has used its minutes and is still working. Decide: write, extend, interrupt or reassign.",
+        "twice_budget": "It has used twice its minutes. The user has been notified.",
+        "global_budget_spent": "The global budget is spent, so no more tasks start. Once those at work have "
+        "reported, merge what is done and finish.",
+        "merge_owed": "Reported done, and neither merged nor sent back: {names}. Call merge, or reassign.",
+        "finish_owed": "No task is left. Call finish, with your summary.",
+        "plan_owed": "You have proposed no plan. Call propose_plan now, or ask the user a question.",
+        "card_moved": "The user moved card {names} to the column {detail}. It stays there, and its tasks go on.",
+        "edited_by_user": "The user edited or dropped this task by hand. Keep that change in any new plan.",
+        "settings_changed": "The user changed the mission's settings. The mission tool has them.",
+        "tasks_added": "The user added tasks: {names}.",
+        "user_wrote": "The user wrote to its agent: {detail}",
+        "extended": "The user gave it {detail} more minutes.",
+        "sent_back_by_user": "The user sent it back. {detail}",
+    }

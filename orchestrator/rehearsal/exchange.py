@@ -1,0 +1,76 @@
+"""What a script is asked, and what it answers."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+from orchestrator.rehearsal.rules import Json, blocks_of
+
+
+def _text_of(blocks: Sequence[Json]) -> str:
+    return "\n".join(block["text"] for block in blocks if block["type"] == "text")
+
+
+@dataclass(frozen=True)
+class Asked:
+    body: Json
+
+    @property
+    def model(self) -> str:
+        return str(self.body["model"])
+
+    @property
+    def tools(self) -> list[str]:
+        return [tool["name"] for tool in self.body.get("tools", [])]
+
+    @property
+    def opening(self) -> str:
+        """The first message."""
+        return _text_of(blocks_of(self.body["messages"][0]))
+
+    @property
+    def news(self) -> str:
+        """The text of the last message, without its tool results."""
+        return _text_of(blocks_of(self.body["messages"][-1]))
+
+    @property
+    def turn(self) -> int:
+        """How many replies came before this one."""
+        return sum(message["role"] == "assistant" for message in self.body["messages"])
+
+    @property
+    def results(self) -> dict[str, str]:
+        """By tool name, what the calls of the previous reply gave."""
+        blocks = [block for message in self.body["messages"][-2:] for block in blocks_of(message)]
+        names = {block["id"]: block["name"] for block in blocks if block["type"] == "tool_use"}
+        results = (block for block in blocks if block["type"] == "tool_result")
+        return {names[result["tool_use_id"]]: _text_of(blocks_of(result)) for result in results}
+
+
+@dataclass(frozen=True)
+class Reply:
+    blocks: Sequence[Json] = ()
+    thinking: str = "(scripted)"
+    stop_reason: str | None = None  # By default, what the blocks call for.
+    prompt_tokens: int | None = None  # By default, estimated from the request's size.
+    # An HTTP error instead of an answer.
+    status: int = 200
+    error: str = ""
+    headers: dict[str, str] = field(default_factory=dict)
+    # What goes wrong before the last block is complete.
+    fault: Literal["dropped", "truncated", "overloaded", "stalled"] | None = None
+
+
+Script = Callable[[Asked], Reply]
+
+
+def text(words: str) -> Json:
+    return {"type": "text", "text": words}
+
+
+def call(tool: str, /, **arguments: Any) -> Json:
+    return {"type": "tool_use", "name": tool, "input": arguments}
+
+
+def reply(*blocks: Json) -> Reply:
+    return Reply(blocks)

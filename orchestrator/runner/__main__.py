@@ -1,0 +1,31 @@
+"""Started by `client.send`, with the mission's folder as its argument."""
+
+import asyncio
+import logging
+import os
+import sys
+import time
+from pathlib import Path
+
+from kanban import files
+from orchestrator.runner.desk import Desk
+from orchestrator.runner.folder import MissionFolder
+from orchestrator.runner.process import Runner
+
+_LOCK_ATTEMPTS = 20
+
+
+def main() -> None:
+    logging.basicConfig(format="%(asctime)s %(message)s")
+    folder = MissionFolder(Path(sys.argv[1]))
+    lock = os.open(folder.lock, os.O_CREAT | os.O_RDWR, 0o600)
+    # Readers hold the lock for an instant, to see whether anyone else does.
+    for _attempt in range(_LOCK_ATTEMPTS):
+        if files.try_lock(lock):
+            asyncio.new_event_loop().run_until_complete(Runner(Desk(folder)).run())
+            # Everything is on disk. Unloading the SDK, or waiting for its import, would only keep the lock longer.
+            os._exit(0)
+        time.sleep(0.01)
+
+
+main()

@@ -1,0 +1,76 @@
+"""Send the user's commands to a mission's runner, starting one if there is none."""
+
+import socket
+import subprocess
+import sys
+import threading
+import time
+from typing import Any
+
+import msgspec
+
+from kanban.errors import Refusal
+from kanban.store import refuse_if_read_only
+from orchestrator.config import load_config
+from orchestrator.i18n import _
+from orchestrator.runner.channel import REQUEST_BYTES, Request, Response, socket_path
+from orchestrator.runner.folder import MissionFolder
+from orchestrator.runner.journal import read_journal
+
+_START_SECONDS = 60
+
+
+def send(folder: MissionFolder, tool: str, **arguments: Any) -> str:
+    """The tool's result. Raises `Refusal` with the runner's reason."""
+    refuse_if_read_only()
+    load_config()  # A fault in it is better said here than in the runner's log.
+    request = msgspec.json.encode(Request(tool, arguments)) + b"\n"
+    if len(request) >= REQUEST_BYTES:
+        raise Refusal(_("That is over the limit of 8 MiB. Put the long text in a file, and name it."))
+    started: subprocess.Popen[bytes] | None = None
+    deadline = time.monotonic() + _START_SECONDS
+    while time.monotonic() < deadline and not (started and started.returncode):
+        if not folder.has_runner():
+            if started is None or started.returncode == 0:
+                started = _start(folder)
+        elif (line := _exchange(folder, request)) is not None:
+            if line:
+                response = msgspec.json.decode(line, type=Response)
+                if response.error:
+                    raise Refusal(response.text)
+                return response.text
+            if not _has_parked(folder):
+                break
+        time.sleep(0.01)
+    raise Refusal(_("The mission's runner did not answer. See {path}, then: pupitre status").format(path=folder.log))
+
+
+def _exchange(folder: MissionFolder, request: bytes) -> bytes | None:
+    """None if the runner is not listening, and empty if it left without an answer."""
+    with socket.socket(socket.AF_UNIX) as connection:
+        try:
+            connection.connect(str(socket_path(folder)))
+            connection.sendall(request)
+        except OSError:
+            return None
+        try:
+            with connection.makefile("rb") as answer:
+                return answer.readline()
+        except OSError:
+            return b""
+
+
+def _has_parked(folder: MissionFolder) -> bool:
+    """A runner that parks has taken no request that it did not answer, so asking again is safe."""
+    return read_journal(folder).recorded.parked
+
+
+def _start(folder: MissionFolder) -> subprocess.Popen[bytes]:
+    with folder.log.open("ab") as log:
+        # -P keeps the working folder off the import path.
+        command = [sys.executable, "-P", "-m", "orchestrator.runner", str(folder.path)]
+        runner = subprocess.Popen(
+            command, cwd=folder.path, stdin=subprocess.DEVNULL, stdout=log, stderr=log, start_new_session=True
+        )
+    threading.Thread(target=runner.wait, daemon=True).start()
+    return runner

@@ -1,0 +1,104 @@
+"""A mission's journal: a header, then one line per decision, so that a crash never leaves half of one."""
+
+import time
+from typing import TYPE_CHECKING, Union
+
+import msgspec
+from msgspec import Struct
+
+from kanban import files
+from kanban.errors import Refusal
+from orchestrator import jsonl
+from orchestrator.i18n import _
+from orchestrator.mission import events as ev
+from orchestrator.mission.apply import apply, opened
+from orchestrator.mission.outlook import without_runner
+from orchestrator.mission.state import Mission
+from orchestrator.runner.folder import MissionFolder
+
+FORMAT = 1
+
+if TYPE_CHECKING:
+    AnyEvent = ev.Event
+else:
+    AnyEvent = Union[ev.EVENTS]  # noqa: UP007 - built from a tuple
+
+
+class Header(Struct):
+    format: int
+
+
+class Entry(Struct):
+    at: float
+    events: list[AnyEvent]
+
+
+_decoder = msgspec.json.Decoder(Entry)
+
+
+def create_journal(folder: MissionFolder, opening: ev.Opened) -> None:
+    lines = (Header(FORMAT), Entry(time.time(), [opening]))
+    files.replace(folder.journal, b"".join(msgspec.json.encode(line) + b"\n" for line in lines))
+
+
+def append_entry(folder: MissionFolder, events: list[ev.Event]) -> None:
+    # What only informs is not worth waiting for the disk.
+    durable = not all(isinstance(event, ev.Ticked | ev.Fact | ev.StepChanged | ev.StepsDeclared) for event in events)
+    jsonl.append(folder.journal, Entry(round(time.time(), 3), events), durable=durable)
+
+
+class Journal:
+    """Follows a journal as it grows."""
+
+    recorded: Mission
+
+    def __init__(self, folder: MissionFolder) -> None:
+        self.folder = folder
+        self.has_runner = False
+        self.written_at = 0.0
+        self._offset = self._line = 0
+
+    def read(self) -> list[Entry]:
+        """Take in what was written since the last call, and return it."""
+        # A runner that is seen dead wrote its last line before; one that starts meanwhile is seen afterwards.
+        alive = self.folder.has_runner()
+        lines, offset = jsonl.read_from(self.folder.journal, self._offset)
+        self.has_runner = alive or (bool(lines) and self.folder.has_runner())
+        entries = []
+        try:
+            for line in lines:
+                self._line += 1
+                if self._line == 1:
+                    self._require_known(msgspec.json.decode(line, type=Header))
+                else:
+                    entries.append(self._take(_decoder.decode(line)))
+            self.recorded  # noqa: B018 - there is none if the journal is empty
+        except (msgspec.DecodeError, ValueError, LookupError, AttributeError):
+            message = _("{path}:{line}: this journal is damaged. Its branches are intact; move its folder away.")
+            raise Refusal(message.format(path=self.folder.journal, line=self._line or 1)) from None
+        self._offset = offset
+        return entries
+
+    def _require_known(self, header: Header) -> None:
+        if header.format > FORMAT:
+            message = _("{path} has format {found}, and this version reads format {known}: upgrade Pupitre.")
+            raise Refusal(message.format(path=self.folder.journal, found=header.format, known=FORMAT))
+
+    def _take(self, entry: Entry) -> Entry:
+        for event in entry.events:
+            self.recorded = opened(event) if isinstance(event, ev.Opened) else apply(self.recorded, event)
+        self.written_at = entry.at
+        return entry
+
+    @property
+    def mission(self) -> Mission:
+        """As it stands now: with the time since the last line, or as interrupted if its runner died."""
+        if not self.has_runner:
+            return without_runner(self.recorded)
+        return apply(self.recorded, ev.Ticked(self.recorded.clock + max(0, time.time() - self.written_at)))
+
+
+def read_journal(folder: MissionFolder) -> Journal:
+    journal = Journal(folder)
+    journal.read()
+    return journal

@@ -1,0 +1,173 @@
+"""Open a mission. Whatever can be refused is refused before anything is written."""
+
+import os
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import count
+
+import msgspec
+
+from kanban import files
+from kanban.cards import Card
+from kanban.errors import Refusal
+from kanban.i18n import language
+from kanban.store import Store, refuse_if_read_only
+from kanban.text import slug
+from orchestrator.config import load_config
+from orchestrator.i18n import _
+from orchestrator.mission import events as ev
+from orchestrator.mission.apply import opened
+from orchestrator.mission.brief import MAX_TASKS, Brief, Reason, Refused
+from orchestrator.mission.decide import decide
+from orchestrator.mission.offline import offline_plan
+from orchestrator.mission.state import Mission, Notice
+from orchestrator.reasons import explain, refusal
+from orchestrator.runner import briefing
+from orchestrator.runner.folder import MissionFolder
+from orchestrator.runner.journal import Journal, append_entry, create_journal, read_journal
+from orchestrator.runner.missions import journals, on_board, taken_cards
+from orchestrator.workspace.repository import Repository
+
+_MOST_BYTES = 600_000  # About 150,000 tokens of cards.
+
+
+@dataclass(frozen=True)
+class PlanRequest:
+    column: str | None = None
+    cards: Sequence[Card] = ()
+    objective: str | None = None
+    name: str | None = None
+    agents: int | None = None
+    minutes: float | None = None
+    offline: bool = False
+
+
+def open_mission(store: Store, request: PlanRequest) -> Journal:
+    """An offline mission comes back with its plan; another needs a runner, to wake its orchestrator."""
+    refuse_if_read_only()
+    repository = Repository(store.root)
+    repository.require_usable()
+    with files.locked(repository.common_dir):
+        known = journals(store.root)
+        replaced = _replaced(known, store, request)
+        name = _name(repository, request, [journal.recorded for journal in known if journal is not replaced], replaced)
+        opening = ev.Opened(
+            _brief(store, repository, request, name, known), replaced.recorded.revision if replaced else 0
+        )
+        if request.offline:
+            summary = _("No model was asked: one task per card, from the cards' hints and the groups' specialities.")
+            events = [*decide(opened(opening), offline_plan(opening.brief, summary), 0), ev.Parked()]
+        else:
+            events = [*decide(opened(opening), ev.Noticed(Notice(Reason("plan_asked"))), 0), ev.Parked()]
+        folder = MissionFolder(repository.common_dir / "pupitre" / "missions" / name)
+        if replaced:
+            replaced.folder.remove()
+        folder.path.mkdir(mode=0o700, parents=True, exist_ok=True)
+        create_journal(folder, opening)
+        append_entry(folder, events)
+    return read_journal(folder)
+
+
+def _brief(store: Store, repository: Repository, request: PlanRequest, name: str, known: list[Journal]) -> Brief:
+    board, config = store.board(), load_config()
+    cards, left_out = briefing.sort_out(request.cards, store, repository, taken_cards(known, store))
+    if not cards and not request.objective:
+        if left_out:
+            reasons = (f"{left.card}: {explain(left.reason)}" for left in left_out)
+            raise Refusal("\n".join([_("No card can be planned. Put these right, then plan again:"), *reasons]))
+        message = _('The column "{column}" is empty. Add a card with: pupitre add TITLE --column {column}')
+        raise Refusal(message.format(column=request.column))
+    if len(cards) > MAX_TASKS or (not request.offline and len(msgspec.json.encode(cards)) > _MOST_BYTES):
+        raise Refused("too_many_cards", detail=str(len(cards)))
+    overrides = {"agents": request.agents, "minutes": request.minutes, "auto_merge": request.offline or None}
+    generalist, groups = briefing.groups_of(store, board)
+    brief = Brief(
+        name=name,
+        root=str(store.root),
+        board=store.name,
+        settings=briefing.settings_of(store, board, config, overrides),
+        generalist=generalist,
+        groups=groups,
+        column=request.column,
+        objective=request.objective,
+        cards=cards,
+        left_out=left_out,
+        offline=request.offline,
+        language=language(),
+        notice=config.notice,
+        fingerprint=briefing.fingerprint(store, board, config),
+    )
+    if not request.offline and not config.api_key:
+        raise Refusal(explain(Reason("no_key")) + " " + _("To plan with no model, add --offline."))
+    return brief
+
+
+def _replaced(known: list[Journal], store: Store, request: PlanRequest) -> Journal | None:
+    """A plan that was never launched gives way when its column is planned again, or when it was given up."""
+    for journal in known:
+        mission = journal.recorded
+        if mission.launch or journal.has_runner or not on_board(mission, store):
+            continue
+        if request.name is None:
+            if (mission.brief.column, mission.brief.objective) == (request.column, request.objective):
+                return journal
+        elif slug(request.name) == mission.name and (mission.ended or not mission.tasks):
+            return journal
+    return None
+
+
+def _name(repository: Repository, request: PlanRequest, others: list[Mission], replaced: Journal | None) -> str:
+    if request.name is not None:
+        if not (name := slug(request.name)):
+            raise Refusal(
+                _('"{name}" cannot name a mission. Use letters, digits and dashes.').format(name=request.name)
+            )
+        require_room(repository, name, others)
+        return name
+    stem = replaced.folder.name if replaced else slug(request.column or request.objective or "", 24) or "mission"
+    for number in count(1):
+        # A stem may read as an agent of a live mission, whatever number follows it.
+        name = stem if number == 1 else f"{stem}-{number}" if number < 100 else f"mission{number}"
+        try:
+            require_room(repository, name, others)
+        except Refused as refused:
+            if refused.reason.code != "name_taken":
+                raise
+        else:
+            return name
+    raise AssertionError
+
+
+def require_room(repository: Repository, name: str, others: list[Mission]) -> None:
+    """Its branches and folders, and those of its agents, must be free."""
+
+    def covers(mission: str, other: str) -> bool:
+        return re.fullmatch(re.escape(mission) + "(-[a-z].*|/.*|.check)?", other.casefold()) is not None
+
+    branches = repository.branches("pupitre")
+    if "pupitre" in branches:
+        raise Refused("pupitre_branch")
+    parent = repository.worktrees_folder
+    if not os.access(parent if parent.exists() else parent.parent, os.W_OK) or parent.is_file():
+        raise Refused("unwritable", detail=str(parent))
+    holders = [
+        *(
+            m.branch
+            for m in others
+            if m.name == name or (not m.ended and (covers(m.name, name) or covers(name, m.name)))
+        ),
+        *(branch for branch in branches if covers(name, branch.removeprefix("pupitre/"))),
+        *(str(path) for path in parent.glob("*") if covers(name, path.name)),
+    ]
+    if holders:
+        raise Refused("name_taken", holders[0], detail=name)
+
+
+def require_outcome(journal: Journal) -> None:
+    """Once the runner has left: a planning that gave neither a plan nor a question leaves nothing behind."""
+    mission = journal.mission
+    if mission.reason and not mission.tasks:
+        if mission.phase == "planning" and mission.reason.code != "internal":
+            journal.folder.remove()
+        raise refusal(mission.reason)

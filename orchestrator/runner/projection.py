@@ -1,0 +1,67 @@
+"""What a card's file should say, given the mission. The runner writes it; the TUI draws it when the file lags."""
+
+from typing import Any
+
+from kanban.boards import Board
+from kanban.cards import Card
+from orchestrator.mission.standing import Standing
+from orchestrator.mission.state import Mission, Task
+from orchestrator.reasons import explain
+
+_TEXT_CHARACTERS = 4000
+
+
+def current_step(task: Task) -> str | None:
+    for wanted in ("running", "pending"):
+        found = [(number, step) for number, step in enumerate(task.steps, 1) if step.status == wanted]
+        if found:
+            number, step = found[-1] if wanted == "running" else found[0]
+            return f"{number}/{len(task.steps)} {step.title}"
+    return f"{len(task.steps)}/{len(task.steps)} {task.steps[-1].title}" if task.steps else None
+
+
+def _is_ours(card: Card, mission: Mission) -> bool:
+    launched_at = mission.launch.at if mission.launch else None
+    return (card.progress.get("mission"), card.progress.get("launched_at")) == (mission.name, launched_at)
+
+
+def moved_by_user(card: Card, mission: Mission) -> bool:
+    """A stash or a reset takes the column and the progress back together. Only a person parts them."""
+    return _is_ours(card, mission) and card.progress.get("column", card.column) != card.column
+
+
+def projected(card: Card, mission: Mission, standing: Standing, board: Board, origin: str) -> dict[str, Any]:
+    """The card's column and progress; nothing if a later mission has taken the card."""
+    launch = mission.launch
+    if launch is None or str(card.progress.get("launched_at", "")) > launch.at:
+        return {}
+    ours = _is_ours(card, mission)
+    moved = card.id in mission.moved_cards or moved_by_user(card, mission) or (ours and "moved" in card.progress)
+    column = card.column
+    if not moved and standing.role is None and any(known.id == origin for known in board.columns):
+        column = origin
+    elif not moved and standing.role and (target := board.with_role(standing.role)):
+        column = target.id
+    reports = [task.report for task in standing.tasks if task.report and task.status not in ("running", "queued")]
+    merged = [task for task in standing.tasks if task.merge_commit]
+    progress = {
+        "mission": mission.name,
+        "status": standing.status,
+        "agent": standing.task.agent if standing.status != "queued" else None,
+        "step": current_step(standing.task) if standing.status in ("running", "paused") else None,
+        "reason": explain(standing.reason) if standing.reason else None,
+        "summary": "\n\n".join(report.summary for report in reports),
+        "manual_checks": [check[:_TEXT_CHARACTERS] for report in reports for check in report.manual_checks][:50],
+        "branch": mission.branch if merged else None,
+        "commit": max(merged, key=lambda task: task.merge_order).merge_commit if merged else None,
+        "notice": mission.brief.notice,
+        "launched_by": launch.by,
+        "launched_at": launch.at,
+        "from": origin,
+        "column": column,
+        "moved": moved,
+    }
+    kept = {
+        key: value[:_TEXT_CHARACTERS] if isinstance(value, str) else value for key, value in progress.items() if value
+    }
+    return {"column": column, "progress": kept}

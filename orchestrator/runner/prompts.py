@@ -1,0 +1,77 @@
+"""The messages that the runner writes to models. Their standing instructions are in agents/."""
+
+from pathlib import Path
+
+import msgspec
+
+from orchestrator import views
+from orchestrator.mission.budgets import minutes_allowed
+from orchestrator.mission.state import Mission, Notice, Task
+from orchestrator.reasons import explain
+from orchestrator.specialists import contract
+
+REPORT_REMINDER = (
+    "You have not called `report`. Finish and commit, then call it; if you cannot, report blocked or failed."
+)
+_LANGUAGES = {"fr": "French", "en": "English"}
+
+
+def system_prompt(instructions: str, language: str) -> str:
+    return f"{contract()}\n{instructions}\n\nThe user reads {_LANGUAGES[language]}."
+
+
+def _subfolder(mission: Mission, top: Path) -> str:
+    folder = Path(mission.brief.root).relative_to(top)
+    return f" The project is in the repository's folder {folder}." if folder.parts else ""
+
+
+def first_message_of_task(mission: Mission, task: Task, worktree: Path, top: Path) -> str:
+    settings = mission.settings
+    facts = [
+        f"You are {task.agent}. Your worktree is {worktree}, on a branch of your own made from {mission.branch}."
+        + _subfolder(mission, top),
+        f"It was prepared with `{settings.setup}`; no other dependencies are installed."
+        if settings.setup
+        else "It is a fresh worktree: no dependencies are installed, and files that git ignores are absent.",
+        f"You have about {minutes_allowed(task):g} minutes.",
+        f"Your work is merged only if `{settings.check}` passes." if settings.check else "",
+        f"You are expected to change: {', '.join(task.spec.files)}." if task.spec.files else "",
+        "Declare your steps, do the work, check it, commit it with `git commit`, then call `report`.",
+    ]
+    cards = [
+        "\n".join([f"## Card: {card.title}", card.description, *(f"- [ ] {item}" for item in card.checklist)]).strip()
+        for card in mission.brief.cards
+        if card.id in task.spec.cards and not mission.brief.offline and (card.description or card.checklist)
+    ]
+    background = ["# The user's own words, for background", *cards] if cards else []
+    setting = "\n".join(f"- {fact}" for fact in facts if fact)
+    return "\n\n".join([f"# Task: {task.spec.title}", task.spec.instruction, *background, "# Setting", setting])
+
+
+def first_message_of_mission(mission: Mission, top: Path) -> str:
+    view = views.mission_view(mission)
+    facts = {key: view[key] for key in ("objective", "cards", "skipped", "groups", "settings") if view[key]}
+    return f"Plan the mission {mission.name}.{_subfolder(mission, top)}\n\n{_json(facts)}"
+
+
+def news(mission: Mission) -> str:
+    """All that happened since the orchestrator's last turn."""
+    said = [notice.what.detail for notice in mission.turn if notice.what.code == "user_says"]
+    events = [_event(notice, mission) for notice in mission.turn if notice.what.code not in ("user_says", "plan_asked")]
+    parts = ["Events since your last turn:\n" + "\n".join(events)] if events else []
+    parts += [f"The user says:\n{message}" for message in said]
+    return "\n\n".join(parts) or "Read what you need, then call propose_plan."
+
+
+def _event(notice: Notice, mission: Mission) -> str:
+    event: views.Json = {"event": notice.what.code, "task": notice.task, "message": explain(notice.what)}
+    if task := mission.tasks.get(notice.task or ""):
+        event |= {"agent": task.agent, "status": task.status}
+        if notice.what.code.startswith(("reported_", "no_changes")):
+            view = views.task_view(task, mission)
+            event |= {"report": view["report"], "warning": view["reason"] if task.status == "review" else None}
+    return _json({key: value for key, value in event.items() if value is not None})
+
+
+def _json(data: views.Json) -> str:
+    return msgspec.json.encode(data).decode()

@@ -1,0 +1,82 @@
+"""Keep the running jobs equal to what the state calls for. A first start and a recovery are the same thing."""
+
+import asyncio
+from collections.abc import Callable, Coroutine, Hashable
+from dataclasses import dataclass, field
+from functools import partial
+from typing import Any
+
+from orchestrator.mission.state import Mission
+from orchestrator.runner import jobs
+from orchestrator.runner.desk import Desk
+
+
+@dataclass(frozen=True)
+class Wanted:
+    key: Hashable
+    run: Callable[[], Coroutine[Any, Any, None]] = field(compare=False)
+
+
+@dataclass
+class _Running:
+    wanted: Wanted
+    task: asyncio.Task[None]
+
+
+class Supervisor:
+    """A lane (an agent, the merges, the orchestrator) runs one job at a time."""
+
+    def __init__(self, desk: Desk, on_change: Callable[[], None]) -> None:
+        self._desk = desk
+        self._on_change = on_change
+        self._lanes: dict[str, _Running] = {}
+        self._set_up = False
+
+    @property
+    def idle(self) -> bool:
+        return not self._lanes
+
+    def cancel_unwanted(self) -> None:
+        wanted = self._wanted(self._desk.mission)
+        for lane, running in self._lanes.items():
+            if wanted.get(lane) != running.wanted and not running.task.cancelling():
+                running.task.cancel()
+
+    def reconcile(self) -> None:
+        wanted = self._wanted(self._desk.mission)
+        # A lane's next job starts once its last has really ended, with all its processes.
+        for lane in [lane for lane in wanted if lane not in self._lanes]:
+            task = asyncio.create_task(wanted[lane].run())
+            self._lanes[lane] = _Running(wanted[lane], task)
+            task.add_done_callback(partial(self._ended, lane))
+
+    def _ended(self, lane: str, task: asyncio.Task[None]) -> None:
+        ended = self._lanes.pop(lane)
+        if not task.cancelled():
+            if error := task.exception():
+                raise SystemExit(f"{lane}: {error!r}")
+            self._set_up = self._set_up or ended.wanted.key == "setup"
+        self._on_change()
+
+    def _wanted(self, mission: Mission) -> dict[str, Wanted]:
+        desk = self._desk
+        wanted = {}
+        if mission.thinking and mission.phase != "paused":
+            wanted["orchestrator"] = Wanted(mission.turns, partial(jobs.orchestrate, desk))
+        for agent in mission.busy_agents:
+            task = mission.tasks[agent.task or ""]
+            if task.status == "running" and task.stage != "reported":
+                wanted[f"agent {agent.name}"] = Wanted(
+                    (task.id, task.runs), partial(jobs.work, desk, agent.name, task.id)
+                )
+            elif task.status != "paused":
+                wanted[f"agent {agent.name}"] = Wanted(task.id, partial(jobs.collect, desk, agent.name, task.id))
+        merging = [task.id for task in mission.tasks.values() if task.merging]
+        under_way = self._lanes.get("merges")
+        if mission.phase == "running" and not self._set_up:
+            wanted["merges"] = Wanted("setup", partial(jobs.set_up_mission_worktree, desk))
+        elif under_way and under_way.wanted.key in [("merge", key) for key in merging]:
+            wanted["merges"] = under_way.wanted
+        elif merging:
+            wanted["merges"] = Wanted(("merge", merging[0]), partial(jobs.merge_task, desk, merging[0]))
+        return wanted

@@ -1,0 +1,90 @@
+"""Write a mission's progress to its cards. A pass can be repeated, and catches up on whatever was missed."""
+
+from collections.abc import Collection
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from kanban import files
+from kanban.cards import Card
+from kanban.errors import Refusal
+from kanban.store import Store
+from orchestrator.mission.brief import Refused
+from orchestrator.mission.standing import standings
+from orchestrator.mission.state import Mission
+from orchestrator.runner.folder import MissionFolder
+from orchestrator.runner.journal import Journal
+from orchestrator.runner.projection import moved_by_user, projected
+from orchestrator.workspace.repository import Repository
+
+
+class CardWriter:
+    def __init__(self, mission: Mission, repository: Repository) -> None:
+        self._store = Store(Path(mission.brief.root), mission.brief.board)
+        self._repository = repository
+        self._origins = {card.id: card.column for card in mission.brief.cards}
+        self._seen: dict[str, tuple[bytes, Card]] = {}
+        self.unwritten: set[str] = set(self._origins)
+
+    def _at_home(self, mission: Mission) -> bool:
+        """On another branch, or in a rebase, the files on disk are not the ones that the user sent."""
+        branch = mission.launch.user_branch if mission.launch else None
+        return self._repository.current_branch() == branch and not self._repository.rebasing()
+
+    def _card(self, card_id: str) -> Card:
+        content = files.read_limited(self._store.folder / "cards" / f"{card_id}.toml")
+        if card_id not in self._seen or self._seen[card_id][0] != content or self._seen[card_id][1].problem:
+            self._seen[card_id] = (content, self._store.card_from(card_id, content))
+        return self._seen[card_id][1]
+
+    def write(self, mission: Mission, only: Collection[str] | None = None) -> dict[str, str]:
+        """Write `only` these cards, and any that the user has moved. Returns those moves."""
+        wanted = standings(mission)
+        due = set(wanted if only is None else wanted.keys() & only)
+        self.unwritten = due if only is None else self.unwritten & wanted.keys() | due
+        moves: dict[str, str] = {}
+        with suppress(Refusal, OSError):  # The board itself may be absent or half saved.
+            board = self._store.board()
+            for card_id, standing in wanted.items():
+
+                def revision(card: Card, standing: Any = standing) -> dict[str, Any]:
+                    if moved_by_user(card, mission):
+                        moves[card.id] = card.column
+                    return projected(card, mission, standing, board, self._origins[card.id])
+
+                with suppress(Refusal, OSError):  # An absent or broken card waits for a later pass.
+                    card = self._card(card_id)
+                    if card_id not in due and not moved_by_user(card, mission):
+                        continue
+                    if card.problem or not self._at_home(mission):
+                        continue
+                    if any(getattr(card, key) != value for key, value in revision(card).items()):
+                        self._store.revise(card_id, revision, undoable=False)
+                    self.unwritten.discard(card_id)
+        return moves
+
+    def leave_note(self, folder: MissionFolder) -> None:
+        """So that whoever looks at the mission next can finish the job."""
+        if self.unwritten:
+            files.replace(folder.unwritten_cards, msgspec.json.encode(sorted(self.unwritten)))
+        else:
+            folder.unwritten_cards.unlink(missing_ok=True)
+
+
+def unwritten_cards(folder: MissionFolder) -> set[str]:
+    return msgspec.json.decode(files.read_if_present(folder.unwritten_cards) or b"[]", type=set[str])
+
+
+def catch_up(journal: Journal) -> None:
+    """Write the cards that a runner could not write before it left."""
+    mission = journal.mission
+    if journal.has_runner or mission.launch is None or not (cards := unwritten_cards(journal.folder)):
+        return
+    with suppress(Refused, OSError):
+        writer = CardWriter(mission, Repository(Path(mission.brief.root)))
+        writer.unwritten = cards
+        writer.write(mission, cards)
+        if writer.unwritten != cards and not journal.folder.has_runner():
+            writer.leave_note(journal.folder)

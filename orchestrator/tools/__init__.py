@@ -1,0 +1,1 @@
+"""Every tool of the orchestrator, the agents and the user, each defined once."""

@@ -1,0 +1,201 @@
+"""Read, Glob, Grep, Write, Edit and Bash. The file tools never leave the caller's folder."""
+
+import asyncio
+import os
+import re
+from itertools import islice
+from pathlib import Path
+from typing import Annotated
+
+from msgspec import Meta, Struct
+
+from orchestrator.tools.tool import Caller, Tool, ToolError
+from orchestrator.workspace.processes import KEPT_BYTES, Finished, run_in
+from orchestrator.workspace.worktree import Worktree
+
+_READ_LINES = 2000
+_LINE_CHARACTERS = 2000
+_FILE_BYTES = 20 * 1024 * 1024
+_SEARCH_SECONDS = 60
+_COMMAND_SECONDS = 600
+_GLOB_PATTERNS = 64
+
+FilePath = Annotated[str, Meta(description="Relative to the repository's top, or absolute inside it.")]
+
+
+class ReadInput(Struct):
+    file_path: FilePath
+    offset: Annotated[int, Meta(description="The first line to read, from 1.")] = 1
+    limit: int = _READ_LINES
+
+
+class SearchInput(Struct):
+    pattern: str
+    path: Annotated[str, Meta(description="The folder or file to search; by default everything.")] = "."
+
+
+class WriteInput(Struct):
+    file_path: FilePath
+    content: str
+
+
+class EditInput(Struct):
+    file_path: FilePath
+    old_string: str
+    new_string: str
+    replace_all: bool = False
+
+
+class BashInput(Struct):
+    command: str
+    seconds: Annotated[float, Meta(description="Its time limit, 3600 at most.")] = _COMMAND_SECONDS
+
+
+def _inside(caller: Caller, typed: str) -> Path:
+    folder = caller.folder.resolve()
+    path = Path(os.path.realpath(folder / typed)) if "\0" not in typed else folder.parent
+    if not path.is_relative_to(folder):
+        raise ToolError(f"{typed} is outside {folder}, which is all you can reach.")
+    if ".git" in (part.casefold() for part in path.relative_to(folder).parts):
+        raise ToolError(f"{typed} belongs to git itself, and is out of your reach.")
+    return path
+
+
+def _own_worktree(caller: Caller) -> Worktree:
+    if caller.worktree is None:
+        raise ToolError("You can only read.")
+    return caller.worktree
+
+
+async def _git(caller: Caller, *arguments: str) -> Finished:
+    command = ["git", "--no-optional-locks", "-c", "core.fsmonitor=false", "-c", "core.quotePath=false", *arguments]
+    finished = await run_in(caller.folder, command, timeout=_SEARCH_SECONDS)
+    if finished.status is None:
+        raise ToolError(f"The search took over {_SEARCH_SECONDS} s. Narrow its path or pattern.")
+    return finished
+
+
+def _content(path: Path, typed: str) -> bytes:
+    if not path.is_file():
+        raise ToolError(f"{typed} is a folder: use Glob." if path.is_dir() else f"{typed} does not exist.")
+    if (size := path.stat().st_size) > _FILE_BYTES:
+        raise ToolError(f"{typed} has {size} bytes, which is too much for this tool. Use Grep.")
+    content = path.read_bytes()
+    if b"\0" in content[:8000]:
+        raise ToolError(f"{typed} is a binary file of {size} bytes.")
+    return content
+
+
+async def _read(caller: Caller, given: ReadInput) -> str:
+    path = _inside(caller, given.file_path)
+    if caller.worktree is None and (await _git(caller, "check-ignore", "--quiet", "--", str(path))).status == 0:
+        raise ToolError(f"{given.file_path} is ignored by git, and may hold secrets. You cannot read it.")
+    lines = (await asyncio.to_thread(_content, path, given.file_path)).splitlines()
+    first = min(max(1, given.offset), len(lines) + 1)
+    shown, size = [], 0
+    for number, line in enumerate(islice(lines, first - 1, first - 1 + min(max(1, given.limit), _READ_LINES)), first):
+        text = line[:_LINE_CHARACTERS].decode(errors="replace") + (
+            " [line cut]" if len(line) > _LINE_CHARACTERS else ""
+        )
+        shown.append(f"{number}\t{text}")
+        if (size := size + len(text)) > 2 * KEPT_BYTES:
+            break
+    if (last := first - 1 + len(shown)) < len(lines):
+        shown.append(f"[cut: the file has {len(lines)} lines; go on with offset {last + 1}]")
+    return "\n".join(shown) or f"(nothing there: the file has {len(lines)} lines)"
+
+
+def _relative(caller: Caller, typed: str) -> str:
+    return _inside(caller, typed).relative_to(caller.folder.resolve()).as_posix()
+
+
+def _alternatives(pattern: str) -> list[str]:
+    """git's globs have no braces."""
+    patterns = [pattern]
+    while any(braces := [re.search(r"\{([^{}]*)\}", each) for each in patterns]):
+        patterns = [
+            each[: found.start()] + option + each[found.end() :] if found else each
+            for each, found in zip(patterns, braces, strict=True)
+            for option in (found[1].split(",") if found else [""])
+        ]
+        if len(patterns) > _GLOB_PATTERNS:
+            raise ToolError("The pattern has too many alternatives.")
+    return patterns
+
+
+async def _glob(caller: Caller, given: SearchInput) -> str:
+    under = re.sub(r"([][*?\\])", r"\\\1", _relative(caller, given.path))
+    pattern = given.pattern.removeprefix(f"{caller.folder.resolve()}/")
+    globs = [f":(glob){under}/{each if '/' in each else '**/' + each}" for each in _alternatives(pattern)]
+    found = await _git(caller, "ls-files", "--cached", "--others", "--exclude-standard", "--deduplicate", "--", *globs)
+    if found.status:
+        raise ToolError(found.errors)
+    return found.output or "No file matches."
+
+
+async def _grep(caller: Caller, given: SearchInput) -> str:
+    search = ("--line-number", "-I", "--untracked", "--no-color", "-e", given.pattern)
+    place = f":(literal){_relative(caller, given.path)}"
+    found = await _git(caller, "grep", "--perl-regexp", *search, "--", place)
+    if "USE_LIBPCRE" in found.errors:  # Apple's git is built without it.
+        found = await _git(caller, "grep", "--extended-regexp", *search, "--", place)
+    if found.status not in (0, 1):
+        raise ToolError(found.errors)
+    return found.output or "No line matches."
+
+
+async def _write(caller: Caller, given: WriteInput) -> str:
+    _own_worktree(caller)
+    path = _inside(caller, given.file_path)
+    if path.exists() and not path.is_file():
+        raise ToolError(f"{given.file_path} is not a regular file.")
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_bytes(given.content.encode())
+    return f"Wrote {given.file_path}."
+
+
+async def _edit(caller: Caller, given: EditInput) -> str:
+    _own_worktree(caller)
+    path = _inside(caller, given.file_path)
+    content = _content(path, given.file_path)
+    if not given.old_string:
+        raise ToolError("old_string is empty. To make a new file, use Write.")
+    lines = given.old_string.encode().replace(b"\r\n", b"\n").split(b"\n")
+    old = re.compile(b"\r?\n".join(map(re.escape, lines)))
+    ending = b"\r\n" if content.count(b"\r\n") * 2 > content.count(b"\n") else b"\n"
+    new = given.new_string.encode().replace(b"\r\n", b"\n").replace(b"\n", ending)
+    edited, found = old.subn(lambda _match: new, content)
+    if not found:
+        raise ToolError(f"old_string is not in {given.file_path}. Read the file again, and copy the text exactly.")
+    if found > 1 and not given.replace_all:
+        raise ToolError(f"old_string is in {given.file_path} {found} times. Give more of its surroundings.")
+    path.write_bytes(edited)
+    return f"Edited {given.file_path}."
+
+
+async def _bash(caller: Caller, given: BashInput) -> str:
+    seconds = min(given.seconds, 3600) if given.seconds > 0 else _COMMAND_SECONDS
+    finished = await _own_worktree(caller).shell(given.command, seconds)
+    if finished.status is None:
+        raise ToolError(f"{finished.output}\n[ended after its time limit of {seconds:g} s]")
+    if finished.status:
+        raise ToolError(f"{finished.output}\n[exit status {finished.status}]")
+    return finished.output
+
+
+READING = (
+    Tool("Read", "Read a text file. Each line comes after its number and a tab.", ReadInput, _read),
+    Tool("Glob", "List the files that match a glob, such as src/**/*.py. Skips what git ignores.", SearchInput, _glob),
+    Tool("Grep", "Find the lines that match a regular expression. Skips what git ignores.", SearchInput, _grep),
+)
+WRITING = (
+    Tool("Write", "Create a file, or replace all of one.", WriteInput, _write),
+    Tool("Edit", "Replace a piece of text that appears exactly once in a file.", EditInput, _edit),
+    Tool(
+        "Bash",
+        "Run a shell command at the top of your worktree. It has no input, and all it started ends when it does: "
+        "start a server and use it in the same command.",
+        BashInput,
+        _bash,
+    ),
+)

@@ -1,0 +1,112 @@
+"""How a mission is followed and steered, by the orchestrator and by the user."""
+
+from collections.abc import Awaitable, Callable
+from typing import Any
+
+from msgspec import Struct
+
+from orchestrator import views
+from orchestrator.mission import commands as cmd
+from orchestrator.mission.budgets import minutes_allowed
+from orchestrator.mission.decision import find_task
+from orchestrator.mission.outlook import at_green_light
+from orchestrator.mission.state import Mission
+from orchestrator.mission.steering import task_of_agent, tasks_to_merge
+from orchestrator.tools.tool import Caller, Tool
+
+_MOST_LINES = 500
+
+
+class Nothing(Struct):
+    pass
+
+
+class ReadOutputInput(Struct):
+    agent: str
+    lines: int = 60
+
+
+def _viewer(view: Callable[[Mission], views.Json]) -> Callable[[Caller, Nothing], Awaitable[views.Json]]:
+    async def run(caller: Caller, _nothing: Nothing) -> views.Json:
+        return view(caller.desk.mission)
+
+    return run
+
+
+async def _steer(caller: Caller, command: cmd.Steering) -> str:
+    caller.desk.dispatch(command, caller.actor)
+    return "Done."
+
+
+async def _propose_plan(caller: Caller, plan: cmd.ProposePlan) -> views.Json:
+    await _steer(caller, plan)
+    mission = caller.desk.mission
+    launched = at_green_light(mission)
+    return {
+        "revision": mission.revision,
+        "agent_minutes": mission.agent_minutes,
+        "starts_at_once": [task.id for task in launched.having("running")],
+        "queued": [task.id for task in launched.having("queued")],
+        "next": "The user now sees this plan. End your turn: you will be woken when there is news.",
+    }
+
+
+async def _read_output(caller: Caller, given: ReadOutputInput) -> str:
+    task = task_of_agent(caller.desk.mission, given.agent)
+    return caller.desk.output_of(task, min(max(1, given.lines), _MOST_LINES))
+
+
+async def _extend(caller: Caller, command: cmd.Extend) -> views.Json:
+    await _steer(caller, command)
+    task = find_task(caller.desk.mission, command.task)
+    return {"task": task.id, "minutes_allowed": round(minutes_allowed(task), 2)}
+
+
+async def _merge(caller: Caller, command: cmd.Merge) -> dict[str, Any]:
+    desk = caller.desk
+    asked = [task.id for task in tasks_to_merge(desk.mission, command)]
+    await _steer(caller, command)
+    await desk.until(lambda mission: not any(mission.tasks[key].merging for key in asked))
+    outcomes = [views.task_view(desk.mission.tasks[key], desk.mission) for key in asked]
+    return {
+        "outcomes": [{"task": task["id"], "status": task["status"], "reason": task["reason"]} for task in outcomes],
+        "tasks_left": sum(
+            task.status not in ("merged", "unchanged", "dropped") for task in desk.mission.tasks.values()
+        ),
+    }
+
+
+PLANNING = (
+    Tool(
+        "propose_plan",
+        "Show the user a whole plan, which replaces any earlier one. Nothing starts until they launch it.",
+        cmd.ProposePlan,
+        _propose_plan,
+    ),
+)
+STEERING = (
+    Tool("mission", "The mission's settings, cards, groups and tasks.", Nothing, _viewer(views.mission_view)),
+    Tool("team", "Each agent's task, steps, time and report.", Nothing, _viewer(views.team_view)),
+    Tool("queue", "The tasks that wait, and why.", Nothing, _viewer(views.queue_view)),
+    Tool("add_tasks", "Add tasks to a launched mission, within its agents and budget.", cmd.AddTasks, _steer),
+    Tool("read_output", "The end of what an agent thought, called and got back.", ReadOutputInput, _read_output),
+    Tool("write", "Send an agent a message. This also resumes a paused or blocked agent.", cmd.Write, _steer),
+    Tool("extend", "Give a task more minutes, as far as the global budget allows.", cmd.Extend, _extend),
+    Tool("interrupt", "Pause an agent at once, even inside a command. `write` resumes it.", cmd.Interrupt, _steer),
+    Tool(
+        "reassign",
+        "Send a task back to its agent, or hand it to another with its report and its work. It may change level.",
+        cmd.Reassign,
+        _steer,
+    ),
+    Tool("merge", "Check and merge done tasks into the mission branch, and return each outcome.", cmd.Merge, _merge),
+    Tool("finish", "End the mission. Refused while an agent is working.", cmd.Finish, _steer, closes=True),
+)
+USER_ONLY = (
+    Tool("say", "Talk to the orchestrator.", cmd.Say, _steer),
+    Tool("edit", "Change a task's level, minutes or owner.", cmd.EditTask, _steer),
+    Tool("drop", "Give up a task.", cmd.Drop, _steer),
+    Tool("configure", "Change the global budget, the agent cap or the router.", cmd.Configure, _steer),
+    Tool("resume", "Go on after a pause or a crash.", cmd.Resume, _steer),
+    Tool("stop", "End the mission now, keeping all work.", cmd.Stop, _steer),
+)

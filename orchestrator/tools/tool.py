@@ -1,0 +1,93 @@
+"""What a tool is, and what it is given."""
+
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any, Protocol
+
+import msgspec
+
+from orchestrator.mission.brief import Refused
+from orchestrator.mission.commands import Command
+from orchestrator.mission.state import Actor, Mission, Task, TaskSpec
+from orchestrator.workspace.worktree import Worktree
+
+
+class ToolError(Exception):
+    """Goes back to the model, which can put it right."""
+
+
+class Desk(Protocol):
+    """The runner, as tools see it."""
+
+    @property
+    def mission(self) -> Mission: ...
+
+    def dispatch(self, command: Command, by: Actor = "runner") -> None: ...
+
+    async def until(self, condition: Callable[[Mission], bool]) -> None: ...
+
+    def output_of(self, task: Task, lines: int) -> str: ...
+
+
+@dataclass(frozen=True)
+class Caller:
+    desk: Desk
+    actor: Actor
+    folder: Path  # What its file tools can reach.
+    task: str = ""
+    worktree: Worktree | None = None  # Only an agent has one, and no tool writes without it.
+
+
+@dataclass(frozen=True)
+class Tool:
+    name: str
+    description: str
+    input: type[msgspec.Struct]
+    run: Callable[[Caller, Any], Awaitable[Any]]
+    closes: bool = False  # Once it succeeds, its caller's work is over.
+
+    @cached_property
+    def definition(self) -> dict[str, Any]:
+        (schema,), parts = msgspec.json.schema_components([self.input], ref_template="{name}")
+        return {"name": self.name, "description": self.description, "input_schema": _inlined(schema, parts)}
+
+    def read(self, arguments: Any) -> Any:
+        arguments = _without_nulls(arguments)
+        try:
+            return msgspec.convert(arguments, self.input, strict=False)
+        except msgspec.ValidationError as error:
+            faults = dict.fromkeys([str(error), *_faults_of_tasks(arguments)])
+            raise Refused("bad_input", detail="; ".join(faults)) from None
+
+
+def _inlined(node: Any, parts: dict[str, Any]) -> Any:
+    if isinstance(node, list | tuple):
+        return [_inlined(item, parts) for item in node]
+    if not isinstance(node, dict):
+        return node
+    if "$ref" in node:
+        part = {key: value for key, value in parts[node["$ref"]].items() if key not in ("title", "description")}
+        return _inlined(part, parts)
+    return {key: _inlined(value, parts) for key, value in node.items()}
+
+
+def _without_nulls(value: Any) -> Any:
+    """Models write null for an optional field as often as they leave it out."""
+    if isinstance(value, dict):
+        return {key: _without_nulls(item) for key, item in value.items() if item is not None}
+    return [_without_nulls(item) for item in value] if isinstance(value, list) else value
+
+
+def _faults_of_tasks(arguments: Any) -> list[str]:
+    """msgspec stops at the first fault, and a plan should need only one repair."""
+    tasks = arguments.get("tasks") if isinstance(arguments, dict) else None
+    faults = []
+    for index, task in enumerate(tasks if isinstance(tasks, list) else ()):
+        try:
+            msgspec.convert(task, TaskSpec, strict=False)
+        except msgspec.ValidationError as error:
+            fault, _, place = str(error).partition(" - at `$")
+            faults.append(f"{fault} - at `$.tasks[{index}]{place or '`'}")
+    return faults

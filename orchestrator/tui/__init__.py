@@ -1,0 +1,1 @@
+"""The orchestrator on the board's screen."""

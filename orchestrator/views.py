@@ -1,0 +1,140 @@
+"""A mission as JSON, for scripts and for the orchestrator's tools."""
+
+from typing import Any
+
+import msgspec
+
+from orchestrator.mission.brief import Reason
+from orchestrator.mission.budgets import agent_seconds, minutes_allowed, minutes_left, seconds_spent
+from orchestrator.mission.queue import in_queue_order, reason_of
+from orchestrator.mission.state import Agent, Mission, Task, Usage
+from orchestrator.reasons import explain
+
+Json = dict[str, Any]
+
+
+def _all_fields(data: msgspec.Struct) -> Json:
+    fields: Json = msgspec.to_builtins(msgspec.structs.asdict(data))
+    return fields
+
+
+def _minutes(seconds: float) -> float:
+    return round(seconds / 60, 3)
+
+
+def reason_view(reason: Reason | None) -> Json | None:
+    return None if reason is None else {"code": reason.code, "message": explain(reason)}
+
+
+def usage_view(usage: Usage) -> Json:
+    return _all_fields(usage) | {"cost": None if usage.cost is None else round(usage.cost, 6)}
+
+
+def task_view(task: Task, mission: Mission) -> Json:
+    return _all_fields(task.spec) | {
+        "status": task.status,
+        "model": mission.model_of(task),
+        "agent": task.agent,
+        "reason": reason_view(reason_of(task, mission)),
+        "mark": task.mark,
+        "attempts": task.attempts,
+        "minutes_allowed": minutes_allowed(task),
+        "minutes_spent": _minutes(seconds_spent(task, mission)),
+        "report": _all_fields(task.report) if task.report else None,
+        "commit": task.work.commit if task.work and task.work.changed else None,
+        "uncommitted_ref": task.work.uncommitted_ref if task.work else None,
+        "merge_commit": task.merge_commit,
+        "usage": usage_view(task.usage),
+    }
+
+
+def agent_view(agent: Agent, mission: Mission) -> Json:
+    last = mission.tasks[agent.last_task or ""]
+    return {
+        "name": agent.name,
+        "group": agent.group,
+        "task": agent.task,
+        "model": mission.model_of(last),
+        "steps": [{"title": step.title, "status": step.status} for step in last.steps],
+        "minutes_spent": _minutes(agent_seconds(agent, mission)),
+        "usage": usage_view(agent.usage),
+    }
+
+
+def settings_view(mission: Mission) -> Json:
+    keys = ("minutes", "agents", "router", "auto_merge", "setup", "check", "models")
+    return {key: getattr(mission.settings, key) for key in keys}
+
+
+def skipped_view(mission: Mission) -> list[Json]:
+    return [
+        {"card": left.card, "reason": reason_view(left.reason)} for left in (*mission.brief.left_out, *mission.skipped)
+    ]
+
+
+def status_view(mission: Mission) -> Json:
+    return {
+        "format": 1,
+        "name": mission.name,
+        "state": mission.phase,
+        "reason": reason_view(mission.reason),
+        "revision": mission.revision,
+        "branch": mission.branch,
+        "summary": mission.summary,
+        "agent_minutes": mission.agent_minutes,
+        "minutes_spent": _minutes(mission.elapsed),
+        "offline": mission.brief.offline,
+        "notice": mission.brief.notice or None,
+        "settings": settings_view(mission),
+        "tasks": [task_view(task, mission) for task in mission.tasks.values()],
+        "agents": [agent_view(agent, mission) for agent in mission.agents.values()],
+        "skipped": skipped_view(mission),
+        "usage": usage_view(mission.usage),
+        "taken_over": reason_view(mission.taken_over),
+        "closing_summary": mission.closing_summary or None,
+        "receipt": None if mission.receipt is None else [reason_view(change) for change in mission.receipt],
+    }
+
+
+def mission_view(mission: Mission) -> Json:
+    brief = mission.brief
+    return {
+        "name": mission.name,
+        "state": mission.phase,
+        "revision": mission.revision,
+        "settings": settings_view(mission),
+        "minutes_left": minutes_left(mission),
+        "objective": brief.objective,
+        "cards": msgspec.to_builtins(brief.cards),
+        "skipped": skipped_view(mission),
+        "groups": [
+            {"name": name, "speciality": group.speciality, "members": group.members, "tools": group.tools}
+            for name, group in brief.groups.items()
+        ],
+        "tasks": [task_view(task, mission) for task in mission.tasks.values()],
+    }
+
+
+def team_view(mission: Mission) -> Json:
+    def with_last_task(agent: Agent) -> Json:
+        task = task_view(mission.tasks[agent.last_task or ""], mission)
+        keys = ("id", "status", "reason", "minutes_allowed", "minutes_spent")
+        return agent_view(agent, mission) | {"last_task": {key: task[key] for key in keys}, "report": task["report"]}
+
+    return {"agents": [with_last_task(agent) for agent in mission.agents.values()]}
+
+
+def queue_view(mission: Mission) -> Json:
+    waiting = [*in_queue_order(mission), *mission.having("paused", "blocked", "failed")]
+    return {
+        "waiting": [
+            {
+                "id": task.id,
+                "title": task.spec.title,
+                "status": task.status,
+                "reason": reason_view(reason_of(task, mission)),
+            }
+            for task in waiting
+        ],
+        "to_merge": [task.id for task in mission.having("review")],
+    }

@@ -1,0 +1,11 @@
+"""Wait for something, but not for ever."""
+
+import asyncio
+from contextlib import suppress
+
+
+async def happens(event: asyncio.Event, seconds: float | None) -> bool:
+    with suppress(TimeoutError):
+        async with asyncio.timeout(seconds):
+            await event.wait()
+    return event.is_set()

@@ -1,0 +1,1 @@
+"""All that touches git: branches, worktrees, merges and the receipt."""

@@ -1,0 +1,32 @@
+import pytest
+
+from orchestrator.rehearsal.server import MessagesServer
+from tests.orchestrator.stage import KEY, Model, Stage
+
+
+@pytest.fixture
+def model():
+    return Model()
+
+
+@pytest.fixture
+def server(model, monkeypatch, home):
+    with MessagesServer(model, KEY) as running:
+        monkeypatch.setenv("ANTHROPIC_BASE_URL", running.url)
+        monkeypatch.setenv("ANTHROPIC_API_KEY", KEY)
+        yield running
+        model.release()
+    assert running.rejections == []
+
+
+@pytest.fixture
+def stage(root, store, pupitre, git, model, server, home):
+    git("init", "-q", "-b", "main")
+    (root / "README.md").write_text("A shop.\n")
+    git("add", "-A")
+    git("commit", "-qm", "Start")
+    stage = Stage(root, store, pupitre, git, model, server, home)
+    yield stage
+    stage.kill_runners()
+    logs = "".join(log.read_text() for log in root.glob(".git/pupitre/missions/*/runner.log"))
+    assert "Traceback" not in logs, logs
