@@ -1,0 +1,47 @@
+"""What a card says of its mission, under its title."""
+
+from typing import Literal
+
+from kanban.cards import Card
+from kanban.plugins import Badge
+from orchestrator.display import words
+from orchestrator.i18n import _
+from orchestrator.mission.state import Mission
+
+TONES: dict[str, Literal["plain", "active", "good", "warning", "error"]] = {
+    "running": "active",
+    "review": "active",
+    "paused": "warning",
+    "blocked": "error",
+    "failed": "error",
+    "merged": "good",
+}
+
+
+def status_label(status: str, mission: Mission | None) -> str:
+    interrupted = mission is not None and mission.phase == "interrupted" and status == "paused"
+    return _("interrupted") if interrupted else words.status_name(status)
+
+
+def card_badges(card: Card, mission: Mission | None, landed: frozenset[str] | None) -> list[Badge]:
+    """From the card's progress, which the overlay has brought up to date if `mission`'s journal is here."""
+    status, agent, step, reason, summary, commit = (
+        str(card.progress.get(key, "")) for key in ("status", "agent", "step", "reason", "summary", "commit")
+    )
+    if not status:
+        return []
+    sign, tone = words.SIGNS.get(status, "·"), TONES.get(status, "plain")
+    if status != "running":
+        heading = Badge(f"{sign} " + " · ".join(filter(None, (status_label(status, mission), agent))), tone)
+    elif mission:
+        heading = Badge(f"{sign} {agent}", tone)
+    else:  # With no journal, nothing says that its runner is still alive.
+        heading = Badge(_("last seen with {agent}").format(agent=agent or "?"))
+    badges = [heading]
+    if reason:
+        badges.append(Badge(reason, tone if tone in ("warning", "error") else "plain"))
+    elif step or summary:
+        badges.append(Badge(step or summary))
+    if status == "merged" and commit and landed is not None and commit not in landed:
+        badges.append(Badge(_("not in your branch yet"), "warning"))
+    return badges

@@ -1,0 +1,124 @@
+"""What the orchestrator adds to an open board."""
+
+import asyncio
+from collections.abc import Sequence
+from functools import partial
+
+from kanban.plugins import Badge, BoardCommand, BoardExtension, Card, Column, ColumnAction, Host, Refusal
+from kanban.tui.dialogs import Ask, Menu, toast
+from kanban.tui.refusals import refusals_shown
+from orchestrator.display import progress, words
+from orchestrator.i18n import _
+from orchestrator.runner.planning import PlanRequest
+from orchestrator.tui.badges import card_badges
+from orchestrator.tui.feed import MissionFeed, Reading
+from orchestrator.tui.mission_screen import MissionScreen
+from orchestrator.tui.notice import NoticeBar
+from orchestrator.tui.overlay import Overlay
+from orchestrator.tui.requests import find_or_open, have_planned
+
+
+class MissionExtension(BoardExtension):
+    def __init__(self, host: Host) -> None:
+        self._host = host
+        self._app = host.app
+        self._reading = Reading()
+        self._overlay = Overlay()
+        self._asking: set[tuple[str | None, str | None]] = set()
+        self._closed = False
+        self._notice = NoticeBar()
+        self._app.screen_stack[0].mount(self._notice, after=0)
+        self._feed = MissionFeed(host.store, lambda: host.cards, partial(self._app.call_later, self._accept))
+        self._feed.watcher.start()
+
+    def close(self) -> None:
+        self._closed = True
+        self._feed.watcher.stop()
+
+    def column_actions(self) -> Sequence[ColumnAction]:
+        gloss = _("Plan with the orchestrator")
+        return (
+            ColumnAction(words.PLAN_ACTION, self._plan_column, "" if gloss == words.PLAN_ACTION else gloss),
+            ColumnAction(_("Plan offline"), partial(self._plan_column, offline=True), _("one task per card, no model")),
+        )
+
+    def commands(self) -> Sequence[BoardCommand]:
+        return (
+            BoardCommand(_("Mission"), self._choose_mission, "o"),
+            BoardCommand(_("Plan an objective"), self._ask_objective),
+        )
+
+    def overlay(self, card: Card) -> Card:
+        return self._overlay.of(card)
+
+    def badges(self, card: Card) -> Sequence[Badge]:
+        holder = self._overlay.holder(card)
+        return card_badges(card, holder.mission if holder else None, self._reading.landed)
+
+    def status(self) -> str:
+        missions = [followed.mission for followed in self._reading.missions.values()]
+        # By name, since two live missions take turns at being the latest.
+        shown = sorted((each for each in missions if each.live), key=lambda each: each.name) or missions[:1]
+        return "  |  ".join(map(progress.headline, shown))
+
+    def _accept(self, reading: Reading, alerts: list[str]) -> None:
+        if self._closed:
+            return
+        self._reading = reading
+        self._overlay.follow(reading)
+        self._notice.show(reading.notice, *(each.mission.brief.notice for each in reading.missions.values()))
+        self._host.redraw()
+        for screen in self._app.screen_stack:
+            if isinstance(screen, MissionScreen):
+                followed = reading.missions.get(screen.folder.name)
+                screen.show(followed.mission if followed else None)
+        for alert in alerts:
+            toast(self._app, alert, "warning")
+        if alerts:
+            self._app.bell()
+
+    def _choose_mission(self) -> None:
+        missions = {name: followed.mission for name, followed in self._reading.missions.items()}
+        names = list(missions)
+        if not names:
+            message = _('There is no mission yet. Press m on a column, and choose "{action}".')
+            raise Refusal(message.format(action=words.PLAN_ACTION))
+        if len(names) == 1:
+            self._open(names[0])
+        else:
+            menu = Menu(_("Missions"), [(name, words.phase_name(mission)) for name, mission in missions.items()])
+            self._app.push_screen(menu, lambda index: None if index is None else self._open(names[index]))
+
+    def _open(self, name: str) -> None:
+        if followed := self._reading.missions.get(name):
+            self._app.push_screen(MissionScreen(followed.folder, followed.mission))
+
+    def _ask_objective(self) -> None:
+        def answered(objective: str | None) -> None:
+            if objective and objective.strip():
+                self._app.run_worker(self._plan(PlanRequest(objective=objective.strip())))
+
+        self._app.push_screen(Ask(_("What should the mission achieve?")), answered)
+
+    def _plan_column(self, column: Column, cards: Sequence[Card], *, offline: bool = False) -> None:
+        filed = {card.id: card for card in self._host.cards}  # The launch checks the plan against the files.
+        sent = [filed[card.id] for card in cards if card.id in filed]
+        self._app.run_worker(self._plan(PlanRequest(column.id, sent, offline=offline)))
+
+    async def _plan(self, request: PlanRequest) -> None:
+        subject = (request.column, request.objective)
+        if subject in self._asking:  # Asking again must not replace a plan whose runner is only just starting.
+            for name, followed in self._reading.missions.items():
+                brief = followed.mission.brief
+                if (brief.column, brief.objective) == subject and not followed.mission.launch:
+                    return self._open(name)
+            return None
+        self._asking.add(subject)
+        with refusals_shown(self._app):
+            journal, asleep = await asyncio.to_thread(find_or_open, self._host.store, request)
+            await asyncio.to_thread(self._feed.read)
+            self._app.call_later(self._open, journal.folder.name)  # Behind the reading that has the mission.
+            if asleep:
+                await have_planned(journal)
+        self._asking.discard(subject)
+        return None

@@ -1,0 +1,43 @@
+"""Cards as their missions' journals know them, whatever their files say."""
+
+from msgspec.structs import replace
+
+from kanban.cards import Card
+from orchestrator.runner.projection import projected
+from orchestrator.tui.feed import Followed, Reading
+
+
+class Overlay:
+    def __init__(self) -> None:
+        self._reading = Reading()
+        self._holders: dict[str, Followed] = {}
+        self._origins: dict[str, str] = {}
+        self._drawn: dict[str, tuple[object, Card]] = {}
+
+    def follow(self, reading: Reading) -> None:
+        self._reading = reading
+        launched = [(each.mission.launch.at, each) for each in reading.missions.values() if each.mission.launch]
+        launched.sort(key=lambda pair: pair[0])
+        self._holders = {card: each for _at, each in launched for card in each.standings}
+        self._origins = {card.id: card.column for _at, each in launched for card in each.mission.brief.cards}
+
+    def holder(self, card: Card) -> Followed | None:
+        """Once a mission has ended and written a card, a file without its progress is the user's own doing."""
+        followed = self._holders.get(card.id)
+        if followed is None or followed.mission.launch is None or card.problem:
+            return None
+        written, launched = str(card.progress.get("launched_at", "")), followed.mission.launch.at
+        lagging = written < launched and (followed.mission.live or card.id in followed.unwritten)
+        return followed if written == launched or lagging else None
+
+    def of(self, card: Card) -> Card:
+        followed, board = self.holder(card), self._reading.board
+        if followed is None or board is None:
+            return card
+        mission, standing = followed.mission, followed.standings[card.id]
+        # The clock redraws the board every second, and few cards change with it.
+        inputs = (card, standing, board, mission.launch, card.id in mission.moved_cards)
+        if card.id not in self._drawn or self._drawn[card.id][0] != inputs:
+            live = projected(card, mission, standing, board, self._origins[card.id])
+            self._drawn[card.id] = (inputs, replace(card, **live))
+        return self._drawn[card.id][1]

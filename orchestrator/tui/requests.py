@@ -1,0 +1,73 @@
+"""What the board asks of missions. The plain functions block, so they are called in a thread."""
+
+import asyncio
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+
+from kanban.errors import Refusal
+from kanban.store import Store
+from orchestrator.config import load_config
+from orchestrator.i18n import _
+from orchestrator.mission.brief import Reason, Refused
+from orchestrator.reasons import explain, refusal
+from orchestrator.runner.briefing import sort_out
+from orchestrator.runner.client import send
+from orchestrator.runner.green_light import require_launchable
+from orchestrator.runner.journal import Journal
+from orchestrator.runner.missions import journals, on_board, taken_cards
+from orchestrator.runner.planning import PlanRequest, open_mission, require_outcome
+from orchestrator.workspace.repository import Repository
+
+_POLL_SECONDS = 0.1
+
+
+@contextmanager
+def _in_words() -> Iterator[None]:
+    try:
+        yield
+    except Refused as refused:
+        raise refusal(refused.reason) from None
+
+
+@_in_words()
+def find_or_open(store: Store, request: PlanRequest) -> tuple[Journal, bool]:
+    """The mission that answers the request, and whether its orchestrator is still to be woken."""
+    if not request.offline:
+        repository = Repository(store.root)
+        repository.require_usable()
+        if not load_config().api_key:
+            advice = _('With no model, choose "Plan offline" in the column\'s menu.')
+            raise Refusal(f"{explain(Reason('no_key'))} {advice}")
+        if paid_for := _still_good(store, repository, request):
+            return paid_for, False
+    return open_mission(store, request), not request.offline
+
+
+def _still_good(store: Store, repository: Repository, request: PlanRequest) -> Journal | None:
+    """A plan of these very cards that can still be launched, or is being made."""
+    known = journals(store.root)
+    asked = (
+        request.column,
+        request.objective,
+        sort_out(request.cards, store, repository, taken_cards(known, store))[0],
+    )
+    for journal in reversed(known):
+        mission, brief = journal.recorded, journal.recorded.brief
+        if brief.offline or not on_board(mission, store) or (brief.column, brief.objective, brief.cards) != asked:
+            continue
+        if mission.phase == "planning" and journal.has_runner:
+            return journal
+        with suppress(Refused):
+            require_launchable(mission, repository)
+            return journal
+    return None
+
+
+async def have_planned(journal: Journal) -> None:
+    """Wake the orchestrator, and wait until its runner leaves or the plan is there."""
+    await asyncio.to_thread(send, journal.folder, "resume")
+    while True:
+        await asyncio.to_thread(journal.read)
+        if journal.recorded.tasks or not journal.has_runner:
+            return await asyncio.to_thread(require_outcome, journal)
+        await asyncio.sleep(_POLL_SECONDS)
