@@ -1,0 +1,2 @@
+def euros(cents: int) -> str:
+    return f"{cents / 100:.2f} €"

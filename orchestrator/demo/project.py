@@ -1,0 +1,92 @@
+"""Build the demo's repository, or recognise one."""
+
+import shlex
+import shutil
+import sys
+import tempfile
+from contextlib import ExitStack
+from pathlib import Path
+
+from kanban import edits, files, toml_reader, toml_writer
+from kanban.errors import Refusal
+from kanban.i18n import language
+from kanban.project import create_board
+from kanban.store import refuse_if_read_only
+from orchestrator.demo.scenarios import DATA, load_scenarios, read_data
+from orchestrator.i18n import _
+from orchestrator.mission.brief import Refused
+from orchestrator.workspace.repository import Repository
+
+BOARD = "main"
+CHECK = f"{shlex.quote(sys.executable)} -m unittest"
+_MARK = ".git/pupitre-demo"
+# This repository is ours, and the user's hooks, signing key and ignore rules were not meant for it.
+_GIT_SETTINGS = {"core.hooksPath": "/dev/null", "core.excludesFile": "/dev/null", "commit.gpgSign": "false"}
+
+
+def open_demo(folder: Path | None) -> Path:
+    """The demo's root. If building it fails, nothing is left behind."""
+    refuse_if_read_only()
+    if shutil.which("git") is None:
+        raise Refused("git_missing")
+    if folder and (folder / _MARK).is_file():
+        return folder
+    if folder and folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
+        message = _("{path} is neither an empty folder nor a demo. Name a new folder, or none for a temporary one.")
+        raise Refusal(message.format(path=folder))
+    with ExitStack() as undo:
+        if folder is None:
+            # One level down, since a mission's worktrees go beside the repository.
+            folder = Path(tempfile.mkdtemp(prefix="pupitre-demo-")).resolve() / "shop"
+            undo.callback(shutil.rmtree, folder.parent, ignore_errors=True)
+        if missing := [path for path in (folder, *folder.parents) if not path.exists()]:
+            undo.callback(shutil.rmtree, missing[-1], ignore_errors=True)
+        else:
+            undo.callback(_empty, folder)
+        _copy_shop(folder)
+        _write_board(folder)
+        _commit(folder)
+        (folder / _MARK).touch()
+        undo.pop_all()
+    return folder
+
+
+def _empty(folder: Path) -> None:
+    for path in folder.iterdir():
+        if path.is_dir():
+            shutil.rmtree(path)
+        else:
+            path.unlink()
+
+
+def _copy_shop(root: Path) -> None:
+    """Contents only: an installed copy may be read-only, and holds compiled files."""
+    for source in (DATA / "project").rglob("*"):
+        path = source.relative_to(DATA / "project")
+        if source.is_file() and "__pycache__" not in path.parts:
+            files.replace(root / path, source.read_bytes(), durable=False)
+
+
+def _write_board(root: Path) -> None:
+    store = create_board(root, BOARD)
+    path = store.folder / "board.toml"
+    settings = read_data(DATA / "settings.toml", language())
+    settings["mission"]["check"] = CHECK
+    template = path.read_bytes()
+    default = toml_reader.parse(template)
+    files.replace(path, toml_writer.edit(template, default, settings))
+    # Not `store.add`, which draws ids at random: these cards name each other.
+    for place, scenario in enumerate(load_scenarios(language()), 1):
+        files.replace(store.path(scenario.id), edits.new_card({"rank": str(place), **scenario.card}), durable=False)
+
+
+def _commit(root: Path) -> None:
+    (root / ".git").mkdir()
+    repository = Repository(root)
+    repository.git("init", "--quiet", "--template=")
+    repository.git("symbolic-ref", "HEAD", "refs/heads/main")
+    for key, value in _GIT_SETTINGS.items():
+        repository.git("config", "--local", key, value)
+    repository.git("add", "--all")
+    repository.git("commit", "--quiet", "--message", "Open the shop", **repository.identity("Pupitre"))
+    repository.require_usable()

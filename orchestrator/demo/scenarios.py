@@ -1,0 +1,63 @@
+"""The demo's data: each card, and what the rehearsal's agent does about it."""
+
+from pathlib import Path
+from typing import Any
+
+import msgspec
+from msgspec import Struct
+
+from kanban import toml_reader
+from kanban.shipped import shipped
+
+DATA = shipped("boards") / "demo"
+LANGUAGES = ("en", "fr")
+
+
+class Step(Struct, frozen=True, forbid_unknown_fields=True):
+    title: str
+    calls: tuple[dict[str, str], ...]  # Each is `tool`, and that tool's input.
+
+
+class Work(Struct, frozen=True, forbid_unknown_fields=True):
+    group: str
+    level: str
+    minutes: float  # What the plan announces.
+    seconds: float  # How long the rehearsal makes it last.
+    commit: str
+    summary: str
+    steps: tuple[Step, ...]
+    manual_checks: tuple[str, ...] = ()
+
+    @property
+    def files(self) -> list[str]:
+        calls = (call for step in self.steps for call in step.calls)
+        return sorted({call["file_path"] for call in calls if call["tool"] in ("Write", "Edit")})
+
+
+class Scenario(Struct, frozen=True, forbid_unknown_fields=True):
+    id: str
+    card: dict[str, Any]
+    work: Work | None = None
+
+
+def _in_language(value: Any, language: str) -> Any:
+    if isinstance(value, list):
+        return [_in_language(item, language) for item in value]
+    if not isinstance(value, dict):
+        return value
+    if value.keys() == set(LANGUAGES):
+        return value[language]
+    return {key: _in_language(item, language) for key, item in value.items()}
+
+
+def read_data(path: Path, language: str) -> dict[str, Any]:
+    keys: dict[str, Any] = _in_language(toml_reader.parse(path.read_bytes()), language)
+    return keys
+
+
+def load_scenarios(language: str) -> list[Scenario]:
+    """In board order. A file is named after its place, then its card's id."""
+    return [
+        msgspec.convert({"id": path.stem.partition("-")[2], **read_data(path, language)}, Scenario)
+        for path in sorted((DATA / "scenarios").glob("*.toml"))
+    ]
