@@ -1,6 +1,7 @@
 """The `pupitre` command. Board commands stay quick by loading no plugin, TUI, git or model library."""
 
 import gc
+import io
 import sys
 from functools import cached_property
 from pathlib import Path
@@ -61,6 +62,8 @@ def pupitre(context: click.Context, start: Path, board: str | None) -> None:
 
 def main() -> None:
     gc.freeze()  # What is imported by now lives until the end, so the collector need not visit it.
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")  # The terminal's encoding may lack a card's characters.
     try:
         pupitre(prog_name="pupitre")
     except Refusal as refusal:

@@ -39,13 +39,9 @@ def _base(desk: Desk) -> str:
 
 async def work(desk: Desk, agent: str, key: str) -> None:
     try:
-        worktree = desk.workspace.of_agent(agent)
-        if desk.mission.tasks[key].stage == "preparing" or worktree.git_dir is None:
-            await desk.workspace.prepare(agent, desk.mission.tasks[key], _base(desk))
-        else:
-            worktree.clear_locks()
+        await desk.workspace.prepare(agent, desk.mission.tasks[key], desk.mission)
         desk.dispatch(ev.WorktreePrepared(key))
-        await _converse(desk, desk.mission.tasks[key], worktree)
+        await _converse(desk, desk.mission.tasks[key], desk.workspace.of_agent(agent))
     except Unavailable as outage:
         desk.dispatch(cmd.Suspend(outage.reason))
     except Exception as error:

@@ -59,7 +59,6 @@ async def _check(workspace: Workspace, candidate: str) -> None:
     if not settings.check:
         return
     await trial.ensure(candidate)
-    trial.clear_locks()
     await trial.reset(candidate, untracked=(await trial.condition()).changed_files)
     await trial.set_up(settings.setup, COMMAND_SECONDS)
     finished = await trial.shell(settings.check, COMMAND_SECONDS)

@@ -49,9 +49,15 @@ class Worktree:
         return folder
 
     async def ensure(self, start: str) -> None:
+        """Call only while no process of ours is in the worktree: a lock there is then that of a killed one."""
         if self.git_dir is None:
             await asyncio.to_thread(self._create, start)
-        # An empty index tells a worktree whose first checkout was cut short.
+        stale = list(self._own_git_dir().glob("*.lock"))
+        if self.branch:
+            stale.append(self.repository.common_dir / "refs/heads" / f"{self.branch}.lock")
+        for lock in stale:
+            lock.unlink(missing_ok=True)
+        # A missing index tells a worktree whose first checkout was cut short.
         if not (self._own_git_dir() / "index").exists():
             await self.git("reset", "--quiet", "--hard")
 
@@ -145,14 +151,6 @@ class Worktree:
             await self.git("add", "--force", f"--pathspec-from-file={listing}", "--pathspec-file-nul", **private)
         tree = await self.git("write-tree", **private)
         return await self.git("commit-tree", tree, "-p", condition.head, "-m", "Files left uncommitted")
-
-    def clear_locks(self) -> None:
-        """Call only while no process of ours is in the worktree: a lock is then that of a killed one."""
-        stale = list(self._own_git_dir().glob("*.lock"))
-        if self.branch:
-            stale.append(self.repository.common_dir / "refs/heads" / f"{self.branch}.lock")
-        for lock in stale:
-            lock.unlink(missing_ok=True)
 
     async def reset(self, commit: str, *, untracked: Sequence[str] = ()) -> None:
         """Throw away what the worktree holds. The caller has saved it."""

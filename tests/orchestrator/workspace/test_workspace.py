@@ -1,0 +1,103 @@
+import shutil
+
+import pytest
+from msgspec.structs import replace
+
+from orchestrator.mission.brief import Refused
+from orchestrator.mission.state import Launch
+from orchestrator.workspace.merging import merge
+from orchestrator.workspace.repository import Repository
+from orchestrator.workspace.workspace import Workspace
+from tests.orchestrator.mission.bench import Bench, task
+
+
+class Shop:
+    def __init__(self, root, git):
+        mission = Bench().launch(task("a"), task("b")).mission
+        launch = Launch(git("rev-parse", "HEAD"), "main", "", "")
+        self.mission = replace(mission, brief=replace(mission.brief, root=str(root)), launch=launch)
+        self.workspace = Workspace(Repository(root), self.mission.brief)
+        self.task = self.mission.tasks["a"]
+
+    async def work(self, agent, command, **state):
+        await self.workspace.prepare(agent, replace(self.task, **state), self.mission)
+        finished = await self.workspace.of_agent(agent).shell(command, 60)
+        assert finished.status == 0, finished.output
+        return await self.workspace.collect(agent, self.task)
+
+    async def merge(self, work):
+        return await merge(self.workspace, self.task, work.commit)
+
+
+@pytest.fixture
+def shop(root, store, git):
+    git("init", "-q", "-b", "main")
+    for name in ("README.md", "old.txt"):
+        (root / name).write_text("start\n")
+    git("add", "-A")
+    git("commit", "-qm", "Start")
+    return Shop(root, git)
+
+
+async def test_uncommitted_files_are_saved_before_a_reset_and_come_back_with_the_task(shop, git):
+    work = await shop.work("athena", "echo edit > README.md; git rm -q old.txt; mkdir d; echo new > 'd/é [1].txt'")
+    assert (work.changed, work.uncommitted_files) == (False, ("README.md", "old.txt", "d/é [1].txt"))
+    assert git("show", f"{work.uncommitted_ref}:d/é [1].txt") == "new"
+
+    assert (await shop.work("athena", "test ! -e d && test -e old.txt")).uncommitted_ref is None
+    again = await shop.work("hermes", "grep -q edit README.md && test ! -e old.txt", work=work)
+    assert again.uncommitted_files == work.uncommitted_files
+
+
+async def test_commits_left_on_a_branch_or_in_a_deleted_worktree_are_kept(shop, git):
+    await shop.work("athena", "echo 1 > one; git add one; git commit -qm Left; git checkout -q --detach HEAD~")
+    await shop.work("athena", "echo 2 > two; git add two; git commit -qm Kept")
+    assert "Left" in git("log", "--format=%s", "--glob=refs/pupitre")
+
+    shutil.rmtree(shop.workspace.of_agent("athena").path)
+    assert (await shop.work("athena", "test -e two", stage="working")).changed
+
+
+async def test_a_merge_is_made_once_and_a_conflict_moves_nothing(shop, git):
+    first = await shop.work("athena", "echo one > README.md; git commit -qam One")
+    second = await shop.work("hermes", "echo two > README.md; git commit -qam Two")
+    merged = await shop.merge(first)
+    assert await shop.merge(first) == merged
+    with pytest.raises(Refused) as refused:
+        await shop.merge(second)
+    assert (refused.value.reason.code, refused.value.reason.names) == ("conflict", ("README.md",))
+    assert git("rev-parse", "pupitre/auth") == merged
+    assert (shop.workspace.mission.path / "README.md").read_text() == "one\n"
+
+
+async def test_a_change_to_the_board_is_refused_at_the_merge(shop):
+    work = await shop.work("athena", "echo '# done!' >> boards/main/board.toml; git commit -qam Cheat")
+    with pytest.raises(Refused, match="board_files"):
+        await shop.merge(work)
+
+
+async def test_a_mission_branch_that_the_user_checked_out_is_not_moved(shop, git):
+    work = await shop.work("athena", "echo one > README.md; git commit -qam One")
+    git("switch", "--ignore-other-worktrees", "pupitre/auth")
+    with pytest.raises(Refused, match="branch_checked_out"):
+        await shop.merge(work)
+    assert git("rev-parse", "HEAD") == git("rev-parse", "main")
+
+
+async def test_a_folder_in_the_way_is_left_alone(shop):
+    folder = shop.workspace.of_agent("athena").path
+    folder.mkdir(parents=True)
+    (folder / "mine.txt").write_text("mine")
+    with pytest.raises(Refused, match="foreign_folder"):
+        await shop.work("athena", "true")
+    assert [path.name for path in folder.iterdir()] == ["mine.txt"]
+
+
+async def test_hooks_and_signing_do_not_get_in_the_way(shop, git, root):
+    git("config", "commit.gpgSign", "true")
+    git("config", "gpg.program", "false")
+    for name in ("post-checkout", "post-merge"):
+        (root / ".git/hooks" / name).write_text(f"#!/bin/sh\ntouch {root}/ran; exit 1\n")
+        (root / ".git/hooks" / name).chmod(0o755)
+    await shop.merge(await shop.work("athena", "echo one > README.md; git commit -qam One"))
+    assert git("show", "pupitre/auth:README.md") == "one" and not (root / "ran").exists()
