@@ -9,9 +9,11 @@ from kanban.plugins import BoardExtension, Host, Plugin
 
 class OrchestratorPlugin(Plugin):
     def commands(self) -> Sequence[click.Command]:
-        from orchestrator.cli import planning
+        from orchestrator.cli import demo, planning
 
-        return [planning.plan, planning.launch, planning.status]
+        return [planning.plan, planning.launch, planning.status, demo.demo]
 
     def extend(self, host: Host) -> BoardExtension:
-        return BoardExtension()
+        from orchestrator.tui.extension import MissionExtension
+
+        return MissionExtension(host)
