@@ -129,8 +129,9 @@ def _work(asked: Asked, work: Work, steps: list[Step]) -> list[Json]:
     errors = [error for index, error in attempts if index > done]
     # One error may be only an interruption, so a step is tried twice.
     if errors and len(errors) % 2 == 0 and "report" not in asked.results:
+        ending = " ".join([line for line in (errors[-1] or "").splitlines() if line.strip()][-3:])
         summary = _('"{step}" failed, and the script cannot repair it: {error}')
-        return [call("report", status="blocked", summary=summary.format(step=steps[done].title, error=errors[-1]))]
+        return [call("report", status="blocked", summary=summary.format(step=steps[done].title, error=ending))]
     if done == len(steps) and "report" in asked.results:
         return [call("report", status="blocked", summary=_cannot_answer())]
     opening = call("step", index=done, status="done") if done else call("declare_steps", steps=[s.title for s in steps])
