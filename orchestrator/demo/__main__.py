@@ -14,7 +14,7 @@ _GRACE_SECONDS = 3  # A runner that was just started has not taken its lock yet.
 
 def main() -> None:
     root, speed = Path(sys.argv[1]), float(sys.argv[2])
-    with MessagesServer(DemoScript(speed), sys.stdin.readline().strip()) as server:
+    with MessagesServer(DemoScript(speed), sys.stdin.readline().strip(), like_hosted=False) as server:
         print(server.url, flush=True)
         sys.stdin.read()  # Until the demo command ends, however it ends.
         needed_at = time.monotonic()

@@ -38,13 +38,13 @@ def signature(request: Json, history: list[Json], thinking: str) -> str:
     return sha256(json.dumps(signed, sort_keys=True).encode()).hexdigest()
 
 
-def check_request(request: Json) -> None:
+def check_request(request: Json, *, any_model: bool = False) -> None:
     for required in ("model", "max_tokens", "messages"):
         if not request.get(required):
             raise Rejected(f"{required}: Field required")
     if unknown := sorted(request.keys() - _PARAMETERS):
         raise Rejected(f"{unknown[0]}: not supported on this model")
-    if not re.fullmatch(r"claude-(haiku|sonnet|opus|fable)-\d+(-\d+)*", request["model"]):
+    if not any_model and not re.fullmatch(r"claude-(haiku|sonnet|opus|fable)-\d+(-\d+)*", request["model"]):
         raise Rejected(f"model: {request['model']}", 404)
     if request.get("tool_choice", {}).get("type") in ("any", "tool") and "haiku" not in request["model"]:
         raise Rejected("tool_choice: this model cannot be forced to use a tool")

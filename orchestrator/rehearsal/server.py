@@ -31,8 +31,10 @@ class MessagesServer(ThreadingHTTPServer):
 
     request_queue_size = 64
 
-    def __init__(self, script: Script, key: str) -> None:
+    def __init__(self, script: Script, key: str, *, like_hosted: bool = True) -> None:
+        """Unless it is `like_hosted`, it takes any model's name and counts no tokens, so that no cost is invented."""
         super().__init__(("127.0.0.1", 0), _Handler)
+        self.like_hosted = like_hosted
         self.script = script
         self.key = key
         self.requests: list[Asked] = []
@@ -86,6 +88,8 @@ class _Handler(BaseHTTPRequestHandler):
         if answer.status != 200:
             return self._send_error(answer.status, answer.error or "Scripted error.", answer.headers)
         message = _message(asked, answer)
+        if not self.server.like_hosted:
+            message["usage"] = {"input_tokens": 0, "output_tokens": 0}
         return self._stream(message, answer) if asked.body.get("stream") else self._send_json(200, message)
 
     def _read(self, content: bytes) -> Asked:
@@ -94,7 +98,7 @@ class _Handler(BaseHTTPRequestHandler):
         if not self.headers["anthropic-version"]:
             raise Rejected("anthropic-version: header is required")
         body = json.loads(content)
-        check_request(body)
+        check_request(body, any_model=not self.server.like_hosted)
         self.server.requests.append(asked := Asked(body))
         return asked
 
