@@ -10,7 +10,7 @@ from kanban.errors import Invalid
 from kanban.i18n import _
 
 # Strings come first, so that a `#` or a bracket inside one is never taken for syntax.
-TOKENS = r'''(?s)"""(?:\\.|[^\\])*?"{3,5}|\'\'\'.*?\'{3,5}|"(?:\\.|[^"\\\n])*"|'[^'\n]*'|#[^\r\n]*|[][{}.\n,]'''
+_TOKENS = r'''(?s)"""(?:\\.|[^\\])*?"{3,5}|\'\'\'.*?\'{3,5}|"(?:\\.|[^"\\\n])*"|'[^'\n]*'|#[^\r\n]*|[][{}.\n,]'''
 
 
 def decode(content: bytes) -> str:
@@ -48,13 +48,17 @@ def _syntax_fault(text: str, error: toml_rs.TOMLDecodeError) -> Invalid:
 def _refuse_deep_nesting(text: str) -> None:
     """The native parser recurses, and a deep enough file would overflow its stack."""
     brackets = dots = 0
-    for token in re.finditer(TOKENS, text):
+    for token in re.finditer(_TOKENS, text):
         sign = token[0]
         brackets = max(0, brackets + (sign in "[{") - (sign in "]}"))
         dots = 0 if sign in "\n," else dots + (sign == ".")
         if brackets + dots > limits.NESTING:
             message = _("values are nested more than {limit} deep. Flatten them.").format(limit=limits.NESTING)
             raise Invalid(message, line=text.count("\n", 0, token.start()) + 1)
+
+
+def comments(text: str) -> list[str]:
+    return [token for token in re.findall(_TOKENS, text) if token.startswith("#")]
 
 
 def line_of(fault: Invalid, content: bytes) -> int:

@@ -1,6 +1,5 @@
 """Write board files so that a change touches its own lines only, and git can merge the rest."""
 
-import re
 from codecs import BOM_UTF8
 from collections import Counter
 from collections.abc import Mapping, Sequence
@@ -37,14 +36,14 @@ def _entry(key: str, value: Any, *, within: str = "") -> str:
     return f"[{header}]\n" + "".join(f"{_key(name)} = {_value(item)}\n" for name, item in value.items())
 
 
-def _slot(key: str) -> str:
+def slot(key: str) -> str:
     """Holds an absent key's place: git conflicts when two branches add lines at the same spot."""
     return f"# {key} =\n"
 
 
 def create(values: Mapping[str, Any], slots: Sequence[str]) -> bytes:
     keys = sorted(dict.fromkeys([*slots, *values]), key=lambda key: isinstance(values.get(key), dict))
-    return "\n".join(_entry(key, values[key]) if key in values else _slot(key) for key in keys).encode()
+    return "\n".join(_entry(key, values[key]) if key in values else slot(key) for key in keys).encode()
 
 
 def edit(content: bytes, old: Mapping[str, Any], changes: Mapping[str, Any], slots: Sequence[str] = ()) -> bytes:
@@ -66,29 +65,25 @@ def _edit_key(text: str, key: str, old: Any, new: Any, slots: Sequence[str]) -> 
     document = tomlkit.parse(text)
     typed_key = _as_typed(document, key)
     if typed_key not in document:
-        return text if new is None else _insert(document, _slot(key), _entry(key, new), table=isinstance(new, dict))
+        return text if new is None else _insert(document, slot(key), _entry(key, new), table=isinstance(new, dict))
     if new is not None:
         _assign(document, typed_key, old, new)
     elif key in slots and not isinstance(document.item(typed_key), tomlkit.items.AoT):
         place = next(i for i, (name, _item) in enumerate(document.body) if name and name.key == typed_key)
-        document.body[place] = (None, tomlkit.ws(_slot(key)))
+        document.body[place] = (None, tomlkit.ws(slot(key)))
     else:
         del document[typed_key]
     edited = document.as_string()
     # A comment outlives the value it was attached to.
-    lost = (_comments(text) - _comments(edited)).elements()
+    lost = (Counter(toml_reader.comments(text)) - Counter(toml_reader.comments(edited))).elements()
     return edited + "".join(f"{comment}\n" for comment in lost)
-
-
-def _comments(text: str) -> Counter[str]:
-    return Counter(token for token in re.findall(toml_reader.TOKENS, text) if token.startswith("#"))
 
 
 def _as_typed(table: Any, key: str) -> str:
     return key if key in table else next((typed for typed in table if typed.lower() == key), key)
 
 
-def _insert(document: Any, slot: str, entry: str, *, table: bool) -> str:
+def _insert(document: Any, place_holder: str, entry: str, *, table: bool) -> str:
     import tomlkit
 
     text: str = document.as_string()
@@ -97,7 +92,7 @@ def _insert(document: Any, slot: str, entry: str, *, table: bool) -> str:
     body = document.body
     after_last_key = 0
     for place, (key, item) in enumerate(body):
-        if key is None and item.as_string() == slot:
+        if key is None and item.as_string() == place_holder:
             body[place] = (None, tomlkit.ws(entry))
             return str(document.as_string())
         if key is not None and not isinstance(item, tomlkit.items.Table | tomlkit.items.AoT):
