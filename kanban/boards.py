@@ -1,5 +1,6 @@
 """A board's own file: its columns, its groups, and the settings it holds for missions."""
 
+from functools import lru_cache
 from typing import Any
 
 from msgspec import Struct
@@ -71,6 +72,7 @@ def _groups(value: Any) -> dict[str, Group]:
     return {name: Group(**values.read_keys(values.table(keys), readers)) for name, keys in values.table(value).items()}
 
 
+@lru_cache(maxsize=8)
 def read_board(name: str, content: bytes) -> Board:
     typed = toml_reader.parse(content)
     if (found := values.read_keys(typed, {"format": values.count(999_999)}).get("format", FORMAT)) > FORMAT:

@@ -1,5 +1,6 @@
 """A card, and how its file's keys are read."""
 
+import os
 import re
 from datetime import date, datetime
 from random import SystemRandom
@@ -125,6 +126,16 @@ def read_card(card_id: str, content: bytes) -> Card:
     others = {key: value for key, value in typed.items() if key.lower() not in READERS}
     others |= {key: value for key, value in keys.items() if not value}
     return Card(id=card_id, other_keys=msgspec.to_builtins(others) if others else others, **keys)
+
+
+def read_assignment(pair: str) -> tuple[str, Any]:
+    """`KEY=VALUE` from a command line, where a list may be written in TOML or parted by commas."""
+    key, value = (part.strip() for part in pair.split("=", 1))
+    if key.lower() in ("labels", "needs", "checklist", "comments") and value.startswith("["):
+        return key, toml_reader.parse(os.fsencode(f"list = {value}"))["list"]
+    if key.lower() == "checklist":
+        return key, values.names(value)
+    return key, pair.split("=", 1)[1]
 
 
 def as_toml(value: Any) -> Any:

@@ -5,13 +5,16 @@ from graphlib import CycleError, TopologicalSorter
 from kanban.errors import Invalid, Problem, did_you_mean, suggest
 from kanban.i18n import _
 from kanban.snapshot import Snapshot
-from kanban.store import Store
+from kanban.store import BrokenBoard, Store
 
 _SUGGESTIONS = 20  # Each one compares a name with every id.
 
 
 def check_board(store: Store) -> list[Problem]:
-    snapshot = store.snapshot()
+    try:
+        snapshot = store.snapshot()
+    except BrokenBoard as broken:
+        return [broken.problem]
     problems = snapshot.problems + [card.problem for card in store.archived() if card.problem]
     faults = _duplicates(snapshot) + _missing_needs(snapshot) + _cycles(snapshot)
     problems += [store.problem(store.path(card_id), fault) for card_id, fault in faults]

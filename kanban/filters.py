@@ -35,6 +35,7 @@ class Term:
 def parse_filter(typed: str) -> list[Term]:
     terms = []
     for match in _TERM.finditer(fold(typed)):
+        field: str | None
         field, value = _FRENCH.get(match[1], match[1]), match[2] or match[3] or ""
         if field is not None and field not in _FIELDS:  # Such as https://...
             field, value = None, f"{match[1]}:{value}"

@@ -4,6 +4,7 @@ import os
 import time
 from contextlib import suppress
 from pathlib import Path
+from stat import S_ISREG
 
 import msgspec
 from platformdirs import user_cache_path
@@ -23,21 +24,17 @@ _CACHE_FROM = 200
 _SETTLING_NS = 2_000_000_000
 
 
-def card_files(folder: Path) -> dict[str, os.DirEntry[str]]:
-    """By id. Editors' swap, lock and backup files start with a sign or end otherwise."""
+def card_ids(folder: Path) -> list[str]:
+    """Editors' swap, lock and backup files start with a sign or end otherwise."""
     try:
-        with os.scandir(folder) as entries:
-            found = {
-                entry.name[:-5]: entry
-                for entry in entries
-                if entry.name.endswith(".toml") and entry.name[0] not in ".#~" and entry.is_file()
-            }
+        names = os.listdir(folder)  # noqa: PTH208 - see files.read_limited
     except FileNotFoundError:
-        return {}
-    if len(found) > limits.CARDS:
+        return []
+    ids = [name[:-5] for name in names if name.endswith(".toml") and name[0] not in ".#~"]
+    if len(ids) > limits.CARDS:
         message = _("{path} holds more than {limit} cards. Move some to another board.")
         raise Refusal(message.format(path=folder, limit=limits.CARDS))
-    return found
+    return ids
 
 
 def card_or_problem(card_id: str, content: bytes, shown_path: str) -> Card:
@@ -50,44 +47,46 @@ def card_or_problem(card_id: str, content: bytes, shown_path: str) -> Card:
 class Scanner:
     def __init__(self, folder: Path, shown_folder: str) -> None:
         self._folder = folder
-        self._shown = shown_folder
+        self._shown_folder = shown_folder
         self._known: _Known = {}
         self._started = False
 
     def scan(self) -> list[Card]:
-        entries = card_files(self._folder)
-        use_cache = not self._started and len(entries) >= _CACHE_FROM
+        ids = card_ids(self._folder)
+        use_cache = not self._started and len(ids) >= _CACHE_FROM
         known = self._load_cache() if use_cache else self._known
         settled_before = time.time_ns() - _SETTLING_NS
         cards: list[Card] = []
         settled: _Known = {}
         newly_settled = 0
-        for card_id, entry in entries.items():
+        folder = str(self._folder)
+        for card_id in ids:
+            path = f"{folder}/{card_id}.toml"
             try:
-                stat = os.stat(entry.path)  # noqa: PTH116 - see files.read_limited
+                stat = os.stat(path)  # noqa: PTH116 - see files.read_limited
                 signature = (stat.st_mtime_ns, stat.st_ctime_ns, stat.st_size, stat.st_ino)
                 seen = known.get(card_id)
-                if seen is None or seen[0] != signature:
-                    seen = (signature, self._read(card_id, entry))
-                    if seen[1].problem is None and stat.st_ctime_ns < settled_before:
-                        settled[card_id] = seen
-                        newly_settled += 1
-                else:
+                if seen is not None and seen[0] == signature:
                     settled[card_id] = seen
-                cards.append(seen[1])
+                    cards.append(seen[1])
+                elif S_ISREG(stat.st_mode):
+                    cards.append(card := card_or_problem(card_id, files.read_limited(path), self._shown(card_id)))
+                    if card.problem is None and stat.st_ctime_ns < settled_before:
+                        settled[card_id] = (signature, card)
+                        newly_settled += 1
             except FileNotFoundError:
                 continue
             except OSError as error:
                 message = _("cannot be read ({cause}). Check its permissions.").format(cause=error.strerror)
-                cards.append(Card(card_id, card_id, problem=Problem(f"{self._shown}/{entry.name}", 1, message)))
+                cards.append(Card(card_id, card_id, problem=Problem(self._shown(card_id), 1, message)))
         self._known, self._started = settled, True
         if use_cache and newly_settled >= _CACHE_FROM // 2:
             with suppress(OSError, UnicodeError, OverflowError):
                 files.replace(self._cache_path(), msgspec.msgpack.encode(settled), durable=False)
         return cards
 
-    def _read(self, card_id: str, entry: os.DirEntry[str]) -> Card:
-        return card_or_problem(card_id, files.read_limited(entry.path), f"{self._shown}/{entry.name}")
+    def _shown(self, card_id: str) -> str:
+        return f"{self._shown_folder}/{card_id}.toml"
 
     def _cache_path(self) -> Path:
         return user_cache_path("pupitre") / f"{files.private_name(self._folder)}.{_CACHE_VERSION}"

@@ -1,23 +1,22 @@
 """A board and its cards at one moment."""
 
+from collections import Counter
 from collections.abc import Collection, Iterable
 from functools import cached_property
-from itertools import groupby
 from operator import attrgetter
 
 from kanban.boards import Board
-from kanban.cards import Card
+from kanban.cards import Card, short_id
 from kanban.errors import Problem, Refusal, did_you_mean, suggest
 from kanban.i18n import _
 from kanban.text import natural
 
 
 def in_order(cards: Iterable[Card]) -> list[Card]:
-    ordered: list[Card] = []
-    rank = attrgetter("rank")
-    for _rank, same in groupby(sorted(cards, key=rank), rank):
-        tied = list(same)
-        ordered += tied if len(tied) == 1 else sorted(tied, key=lambda card: (natural(card.id), card.id))
+    ordered = sorted(cards, key=attrgetter("rank"))
+    uses = Counter(map(attrgetter("rank"), ordered))
+    if len(uses) < len(ordered):  # Only ties pay for a natural sort of their ids.
+        ordered.sort(key=lambda card: (card.rank, natural(card.id) if uses[card.rank] > 1 else "", card.id))
     return ordered
 
 
@@ -56,6 +55,14 @@ class Snapshot:
     @property
     def problems(self) -> list[Problem]:
         return [card.problem for card in self.cards if card.problem]
+
+    @cached_property
+    def _codes(self) -> Counter[str]:
+        return Counter(card_id[:6] for card_id in (*self.by_id, *self.archived))
+
+    def short_id(self, card_id: str) -> str:
+        """Enough of the id to type."""
+        return short_id(card_id) if self._codes[card_id[:6]] == 1 else card_id
 
     def is_done(self, card: Card) -> bool:
         return any(column.id == card.column and column.role == "done" for column in self.board.columns)

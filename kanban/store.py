@@ -16,13 +16,20 @@ from kanban.changes import Changes, taken_back
 from kanban.errors import Invalid, Problem, Refusal, did_you_mean
 from kanban.history import History, Pile, Step
 from kanban.i18n import _
-from kanban.scanner import Scanner, card_files, card_or_problem
+from kanban.scanner import Scanner, card_ids, card_or_problem
 from kanban.snapshot import Snapshot, resolve_id
+from kanban.text import natural
 
 
 def refuse_if_read_only() -> None:
     if os.environ.get("PUPITRE_READ_ONLY"):
         raise Refusal(_("The board is read-only here (PUPITRE_READ_ONLY is set). An agent reports; it does not edit."))
+
+
+class BrokenBoard(Refusal):
+    def __init__(self, problem: Problem) -> None:
+        super().__init__(str(problem))
+        self.problem = problem
 
 
 class Store:
@@ -47,7 +54,7 @@ class Store:
         try:
             return read_board(self.name, content)
         except Invalid as fault:
-            raise Refusal(str(self.problem(self.folder / "board.toml", fault))) from None
+            raise BrokenBoard(self.problem(self.folder / "board.toml", fault)) from None
 
     def problem(self, path: Path, fault: Invalid) -> Problem:
         line = toml_reader.line_of(fault, files.read_if_present(path) or b"")
@@ -57,10 +64,10 @@ class Store:
         board = self.board()
         ids = {column.id for column in board.columns}
         cards = (card if card.column in ids else self._placed(card, board) for card in self._scanners["cards"].scan())
-        return Snapshot(board, cards, card_files(self.folder / "archive"))
+        return Snapshot(board, cards, card_ids(self.folder / "archive"))
 
     def archived(self) -> list[Card]:
-        return sorted(self._scanners["archive"].scan(), key=lambda card: card.id)
+        return sorted(self._scanners["archive"].scan(), key=lambda card: natural(card.id))
 
     def card(self, card_id: str) -> Card:
         path = self.path(card_id)
@@ -75,9 +82,10 @@ class Store:
     def resolve(self, typed: str) -> str:
         if typed and "/" not in typed and len(typed) < 200 and self.path(typed).is_file():
             return typed
-        live, archived = card_files(self.folder / "cards"), card_files(self.folder / "archive")
-        on_board = any(known.casefold().startswith(typed.casefold()) for known in live)
-        return resolve_id(typed, live if on_board else live | archived)
+        live, archived = card_ids(self.folder / "cards"), card_ids(self.folder / "archive")
+        prefix = typed.casefold()
+        on_board = [known for known in live if known.casefold().startswith(prefix)]
+        return resolve_id(typed, on_board or {*live, *archived})
 
     def _placed(self, card: Card, board: Board) -> Card:
         first = board.columns[0].id
@@ -107,7 +115,7 @@ class Store:
         With `base`, the card as the user last saw it, a field that someone else changed too raises `Conflict`.
         """
         with self._writing(_("edit {id}").format(id=card_id)) as changes:
-            current = self._usable(card_id)
+            current = self.usable(card_id)
             keys = self._read(fields, current)
             if base is not None and (found := edits.clashes(base, keys, current)):
                 raise edits.Conflict(found, current)
@@ -120,7 +128,7 @@ class Store:
     def revise(self, card_id: str, revision: Callable[[Card], Mapping[str, Any]], *, undoable: bool = True) -> None:
         """Change fields according to what the card holds once the lock is taken."""
         with self._writing(_("edit {id}").format(id=card_id) if undoable else None) as changes:
-            card = self._usable(card_id)
+            card = self.usable(card_id)
             changes.edit(self.path(card_id), self._read(revision(card), card))
 
     def overwrite(self, card_id: str, content: bytes, *, expected: bytes) -> bool:
@@ -141,7 +149,7 @@ class Store:
             order, held = [card.id for card in others], [card.rank for card in others]
             index = order.index(before) if before in order else len(order)
             for card_id in card_ids:
-                if self._usable(card_id).id not in snapshot.by_id:
+                if self.usable(card_id).id not in snapshot.by_id:
                     raise Refusal(_("{id} is archived. Bring it back with: pupitre restore {id}").format(id=card_id))
                 rank, displaced = ranks.place(held, index)
                 changes.edit(self.path(card_id), {"column": target, "rank": rank})
@@ -223,7 +231,7 @@ class Store:
             history.drop_last(source)
         return step.label
 
-    def _usable(self, card_id: str) -> Card:
+    def usable(self, card_id: str) -> Card:
         card = self.card(card_id)
         if card.problem:
             raise Refusal(f"{card.problem} " + _("Repair it with: pupitre edit {id}").format(id=card_id))

@@ -10,12 +10,12 @@ import tomli_w
 from kanban import toml_reader
 
 
-def _value(value: Any, *, inline: bool = False) -> str:
+def render(value: Any, *, inline: bool = False) -> str:
     if isinstance(value, dict):
-        pairs = ", ".join(f"{_key(key)} = {_value(item, inline=True)}" for key, item in value.items())
+        pairs = ", ".join(f"{_key(key)} = {render(item, inline=True)}" for key, item in value.items())
         return f"{{ {pairs} }}"
     if isinstance(value, list):
-        rendered = [_value(item, inline=True) for item in value]
+        rendered = [render(item, inline=True) for item in value]
         if not inline and any(isinstance(item, dict) for item in value):
             return "[\n" + "".join(f"    {item},\n" for item in rendered) + "]"
         return f"[{', '.join(rendered)}]"
@@ -29,11 +29,11 @@ def _key(key: str) -> str:
 
 def _entry(key: str, value: Any, *, within: str = "") -> str:
     if not isinstance(value, dict):
-        return f"{_key(key)} = {_value(value)}\n"
+        return f"{_key(key)} = {render(value)}\n"
     header = within + _key(key)
     if value and all(isinstance(item, dict) for item in value.values()):
         return "\n".join(_entry(name, item, within=header + ".") for name, item in value.items())
-    return f"[{header}]\n" + "".join(f"{_key(name)} = {_value(item)}\n" for name, item in value.items())
+    return f"[{header}]\n" + "".join(f"{_key(name)} = {render(item)}\n" for name, item in value.items())
 
 
 def slot(key: str) -> str:
@@ -118,7 +118,7 @@ def _assign(parent: Any, key: str | int, old: Any, new: Any) -> None:
     elif isinstance(current, list) and isinstance(old, list) and isinstance(new, list) and len(current) == len(old) > 0:
         _assign_items(current, old, new)
     else:
-        parent[key] = tomlkit.value(_value(new, inline=not isinstance(parent, tomlkit.TOMLDocument)))
+        parent[key] = tomlkit.value(render(new, inline=not isinstance(parent, tomlkit.TOMLDocument)))
 
 
 def _item(value: Any, parent: Any) -> Any:
@@ -126,7 +126,7 @@ def _item(value: Any, parent: Any) -> Any:
 
     if isinstance(value, dict) and isinstance(parent, tomlkit.items.Table | tomlkit.items.AoT):
         return tomlkit.item(value)
-    return tomlkit.value(_value(value, inline=True))
+    return tomlkit.value(render(value, inline=True))
 
 
 def _assign_items(current: Any, old: list[Any], new: list[Any]) -> None:

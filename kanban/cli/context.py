@@ -9,9 +9,12 @@ from typing import Any
 import click
 import msgspec
 
+from kanban.i18n import _
 from kanban.project import open_board
 from kanban.store import Store
 from kanban.text import printable
+
+json_option = click.option("--json", "as_json", is_flag=True, help=_("Print JSON."))
 
 
 @dataclass
@@ -28,6 +31,16 @@ class Place:
 
 def interactive() -> bool:
     return sys.stdin.isatty() and sys.stdout.isatty()
+
+
+def examples(*commands: str) -> str:
+    """An epilog for `--help`. click leaves a paragraph that starts with \\b as it is."""
+    return "\n".join(["\b", _("Examples:"), *(f"  pupitre {command}" for command in commands)])
+
+
+def agrees(question: str) -> bool:
+    answer = click.prompt(f"{question} " + _("[y/N]"), default="", show_default=False, prompt_suffix=" ", err=True)
+    return answer.strip().lower() in ("y", "yes", "o", "oui")
 
 
 def show(text: str) -> None:

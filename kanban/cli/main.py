@@ -8,8 +8,9 @@ from pathlib import Path
 
 import click
 
-from kanban.cli import reading, writing
-from kanban.cli.context import Place, interactive, tell
+from kanban.cli import completion, reading, writing
+from kanban.cli.click_words import translate_click
+from kanban.cli.context import Place, examples, interactive, tell
 from kanban.errors import Refusal, describe_os_error, did_you_mean
 from kanban.i18n import _
 
@@ -34,9 +35,10 @@ class _Commands(click.Group):
 @click.group(
     cls=_Commands,
     invoke_without_command=True,
-    commands=[*writing.COMMANDS, *reading.COMMANDS],
+    commands=[*writing.COMMANDS, *reading.COMMANDS, completion.completion],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
     help=_("A Kanban board of TOML files in your repository. With no command, it opens the board."),
+    epilog=examples("init", 'add "Add a login page" --column todo', "plan todo", "demo"),
 )
 @click.option(
     "-C",
@@ -46,7 +48,13 @@ class _Commands(click.Group):
     type=click.Path(exists=True, file_okay=False, path_type=Path),
     help=_("Run as if started in this folder."),
 )
-@click.option("--board", metavar="NAME", envvar="PUPITRE_BOARD", help=_("The board, when there are several."))
+@click.option(
+    "--board",
+    metavar="NAME",
+    envvar="PUPITRE_BOARD",
+    shell_complete=completion.boards,
+    help=_("The board, when there are several."),
+)
 @click.version_option(package_name="pupitre", message="%(version)s", help=_("Show the version and exit."))
 @click.pass_context
 def pupitre(context: click.Context, start: Path, board: str | None) -> None:
@@ -61,7 +69,10 @@ def pupitre(context: click.Context, start: Path, board: str | None) -> None:
 
 
 def main() -> None:
-    gc.freeze()  # What is imported by now lives until the end, so the collector need not visit it.
+    # What is imported by now lives until the end, and reading a board makes many objects and no cycles.
+    gc.freeze()
+    gc.set_threshold(50_000)
+    translate_click()
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")  # The terminal's encoding may lack a card's characters.
     try:

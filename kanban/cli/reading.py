@@ -1,54 +1,95 @@
 """Subcommands that only read the board."""
 
+import sys
+
 import click
 
-from kanban.checks import check_board
-from kanban.cli.context import Place, show, show_json, tell
+from kanban.cli import completion, printing
+from kanban.cli.context import Place, examples, json_option, show, show_json, tell
 from kanban.errors import Refusal
-from kanban.i18n import _
-from kanban.text import one_line
+from kanban.filters import Term, filtered, parse_filter
+from kanban.i18n import _, ngettext
+from kanban.project import board_names, find_root
+from kanban.store import Store
+from kanban.text import fold
 
 
-@click.command("list", help=_("List the cards, in board order."))
-@click.option("--column", "-c", help=_("Only this column."))
-@click.option("--label", "-l", "labels", multiple=True, help=_("Only cards with this label."))
-@click.option("--json", "as_json", is_flag=True, help=_("Print JSON."))
+@click.command(
+    "list",
+    help=_("List the cards, in board order.")
+    + "\n\n"
+    + _("In a pipe, each line is a card's id, column, title and labels, parted by tabs."),
+    epilog=examples("list --column todo --label api", "list login assignee:sam", "list --json"),
+)
+@click.argument("words", metavar="[FILTER]...", nargs=-1)
+@click.option("--column", "-c", shell_complete=completion.columns, help=_("Only this column."))
+@click.option("--label", "-l", multiple=True, shell_complete=completion.labels, help=_("Only cards with this label."))
+@click.option("--group", multiple=True, shell_complete=completion.groups, help=_("Only cards of this group."))
+@click.option("--assignee", multiple=True, help=_("Only cards assigned to this person."))
+@click.option("--archived", is_flag=True, help=_("List the archive instead."))
+@json_option
 @click.pass_obj
-def list_cards(place: Place, column: str | None, labels: list[str], as_json: bool) -> None:
+def list_cards(
+    place: Place, /, words: list[str], column: str | None, archived: bool, as_json: bool, **fields: list[str]
+) -> None:
     snapshot = place.store.snapshot()
-    cards = snapshot.columns[snapshot.board.column(column).id] if column else snapshot.cards
-    cards = [card for card in cards if not card.problem and set(labels) <= set(card.labels)]
+    cards = place.store.archived() if archived else snapshot.cards
+    problems = [card.problem for card in cards if card.problem]
+    wanted = snapshot.board.column(column).id if column else None
+    terms = parse_filter(" ".join(words))
+    terms += [Term(field, fold(value), whole=True) for field, values in fields.items() for value in values]
+    cards = filtered((card for card in cards if not card.problem and wanted in (None, card.column)), terms)
     if as_json:
-        show_json({"format": 1, "cards": [card.as_json() for card in cards], "problems": snapshot.problems})
+        show_json({"format": 1, "cards": [card.as_json() for card in cards], "problems": problems})
         return
-    for card in cards:
-        show(f"{card.id}  {card.column}  {one_line(card.title)}")
-    for problem in snapshot.problems:
-        tell(str(problem))
+    if cards and sys.stdout.isatty():
+        show(printing.listing(cards, snapshot))
+    elif cards:
+        click.echo(printing.piped_lines(cards))
+    else:
+        tell(_("No card matches.") if snapshot.cards or archived else _("No card yet. Add one with: pupitre add TITLE"))
+    if problems:
+        tell("\n".join(map(str, problems)))
 
 
-@click.command("show", help=_("Show one card."))
-@click.argument("typed", metavar="ID")
-@click.option("--json", "as_json", is_flag=True, help=_("Print JSON."))
+@click.command("show", help=_("Show one card."), epilog=examples("show k3v9", "show k3v9 --json"))
+@click.argument("typed", metavar="ID", shell_complete=completion.cards)
+@json_option
 @click.pass_obj
 def show_card(place: Place, typed: str, as_json: bool) -> None:
-    card = place.store.card(place.store.resolve(typed))
-    if card.problem:
-        raise Refusal(str(card.problem))
+    card = place.store.usable(place.store.resolve(typed))
     if as_json:
         show_json(card.as_json())
     else:
-        show("\n".join(f"{key}: {value}" for key, value in card.as_json().items()))
+        show(printing.card_text(card, archived=place.store.path(card.id).parent.name == "archive"))
 
 
-@click.command(help=_("Report every problem in the board's files, and exit 1 if there is one."))
+@click.command(
+    short_help=_("Report every problem in the boards' files."),
+    help=_("Report every problem in the boards' files, each with its line, and exit 1 if there is one."),
+    epilog=examples("check", "--board main check --json"),
+)
+@json_option
 @click.pass_obj
-def check(place: Place) -> None:
-    problems = check_board(place.store)
-    for problem in problems:
-        show(str(problem))
+def check(place: Place, as_json: bool) -> None:
+    from kanban.checks import check_board
+
+    root = find_root(place.start)
+    every = [] if place.board_name else [Store(root, name) for name in board_names(root)]
+    problems = [problem for store in every or [place.store] for problem in check_board(store)]
+    if as_json:
+        show_json({"format": 1, "problems": problems})
+    elif problems:
+        show("\n".join(map(str, problems)))
     if problems:
-        raise click.exceptions.Exit(1)
+        raise Refusal(ngettext("{count} problem.", "{count} problems.", len(problems)).format(count=len(problems)))
 
 
-COMMANDS = [list_cards, show_card, check]
+@click.command(help=_("List this repository's boards."), epilog=examples("boards", "--board ideas list"))
+@click.pass_obj
+def boards(place: Place) -> None:
+    for name in board_names(find_root(place.start)) or [place.store.name]:
+        show(name)
+
+
+COMMANDS = [list_cards, show_card, check, boards]

@@ -4,11 +4,12 @@ from typing import Any
 
 import click
 
-from orchestrator.i18n import _
+from kanban.cli.completion import completing
 from orchestrator.mission.brief import Refused
 from orchestrator.reasons import refusal
+from orchestrator.runner.folder import mission_folders
 
-json_option = click.option("--json", "as_json", is_flag=True, help=_("Print JSON."))
+mission_names = completing(lambda store: ((folder.name, "") for folder in mission_folders(store.root)))
 
 
 class MissionCommand(click.Command):

@@ -6,10 +6,11 @@ import click
 
 from kanban import values
 from kanban.cards import Card
-from kanban.cli.context import Place, interactive, show, show_json, tell
+from kanban.cli import completion
+from kanban.cli.context import Place, agrees, examples, interactive, json_option, show, show_json, tell
 from kanban.errors import Refusal
 from kanban.store import Store
-from orchestrator.cli.command import MissionCommand, json_option
+from orchestrator.cli.command import MissionCommand, mission_names
 from orchestrator.cli.following import follow_mission, follow_planning
 from orchestrator.cli.printing import plan_text, status_text
 from orchestrator.display import progress, words
@@ -28,8 +29,12 @@ from orchestrator.views import status_view
 from orchestrator.workspace.repository import Repository
 
 
-@click.command(cls=MissionCommand, help=_("Ask the orchestrator for a plan. Nothing starts until you launch it."))
-@click.argument("column", required=False)
+@click.command(
+    cls=MissionCommand,
+    help=_("Ask the orchestrator for a plan. Nothing starts until you launch it."),
+    epilog=examples("plan todo --agents 2", 'plan --objective "Add a dark theme" --name dark'),
+)
+@click.argument("column", required=False, shell_complete=completion.columns)
 @click.option("--objective", metavar="TEXT", help=_("Plan this instead of a column's cards."))
 @click.option("--name", metavar="M", help=_("The mission's name; by default the column's."))
 @click.option("--agents", metavar="N", type=click.IntRange(1, MAX_AGENTS), help=_("The most agents at work at once."))
@@ -85,8 +90,10 @@ def _awaits_launch(mission: Mission) -> bool:
     return mission.phase == "proposed"
 
 
-@click.command(cls=MissionCommand, help=_("Give the green light to a plan."))
-@click.argument("name", metavar="[M]", required=False)
+@click.command(
+    cls=MissionCommand, help=_("Give the green light to a plan."), epilog=examples("launch", "launch auth --yes --wait")
+)
+@click.argument("name", metavar="[M]", required=False, shell_complete=mission_names)
 @click.option("--yes", "-y", is_flag=True, help=_("Do not ask."))
 @click.option("--revision", metavar="N", type=int, help=_("Refuse unless the plan is still at this revision."))
 @click.option("--wait", is_flag=True, help=_("Follow the mission, and exit 0 only if every task is accomplished."))
@@ -107,10 +114,7 @@ def give_green_light(journal: Journal, *, yes: bool, revision: int | None = None
         if not interactive():
             raise Refusal(_("With no terminal to ask in, the green light is given with: pupitre launch --yes"))
         show(plan_text(mission))
-        answer = click.prompt(
-            f"\n{words.LAUNCH_ACTION} ? " + _("[y/N]"), default="", show_default=False, prompt_suffix=" "
-        )
-        if answer.strip().lower() not in ("y", "yes", "o", "oui"):
+        if not agrees(f"\n{words.LAUNCH_ACTION} ?"):
             raise Refusal(_("Nothing was launched."))
     elif mission.brief.notice:
         tell(mission.brief.notice)
@@ -125,8 +129,12 @@ def wait_for_end(journal: Journal) -> None:
         raise Refusal(explain(mission.reason) if mission.reason else _("The mission ended with tasks left undone."))
 
 
-@click.command(cls=MissionCommand, help=_("Show a mission: its plan, its progress or its result."))
-@click.argument("name", metavar="[M]", required=False)
+@click.command(
+    cls=MissionCommand,
+    help=_("Show a mission: its plan, its progress or its result."),
+    epilog=examples("status", "status auth --json"),
+)
+@click.argument("name", metavar="[M]", required=False, shell_complete=mission_names)
 @json_option
 @click.pass_obj
 def status(place: Place, name: str | None, as_json: bool) -> None:

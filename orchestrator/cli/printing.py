@@ -2,6 +2,7 @@
 
 from textwrap import indent
 
+from kanban.cli.printing import as_table
 from kanban.text import one_line
 from orchestrator.config import load_config
 from orchestrator.display import plan, progress, words
@@ -16,11 +17,6 @@ def _paragraphs(*blocks: str) -> str:
 
 def _listed(title: str, lines: list[str]) -> str:
     return "\n".join([title, *(indent(line, "  ") for line in lines)]) if lines else ""
-
-
-def as_table(rows: list[tuple[str, str]]) -> str:
-    width = max(len(label) for label, _value in rows)
-    return "\n".join(f"{label:{width}}  " + value.replace("\n", "\n" + " " * (width + 2)) for label, value in rows)
 
 
 def plan_text(mission: Mission) -> str:
