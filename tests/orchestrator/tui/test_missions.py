@@ -124,7 +124,6 @@ async def test_an_objective_with_a_refused_key_leaves_nothing_behind(stage, monk
         await board.press(*"sell", "enter")
         await board.until(lambda: board.on_board and "refused" in board.text)
         assert mission_folders(stage.root) == []
-    stage.server.rejections.clear()
 
 
 async def test_what_cannot_be_planned_gets_one_plain_message(stage, monkeypatch):
