@@ -91,7 +91,9 @@ def _of_planning() -> dict[str, str]:
         "need_not_in_base": _("It needs {names}, whose work is not in your branch yet. Merge {detail} first."),
         "need_cycle": _("Its needs form a cycle: {names}."),
         "invalid_plan": "The plan was not accepted. Correct all of this, and call the tool again:\n{detail}",
-        "no_plan": _("The orchestrator proposed no plan. Say more on the cards and plan again, or add --offline."),
+        "no_plan": _(
+            "The orchestrator proposed no plan. Say more on the cards and plan again, or plan offline.{detail}"
+        ),
         "no_plan_yet": _("There is no plan yet. Answer the orchestrator with: pupitre chat"),
         "stale_revision": _("Revision {names} was replaced by revision {detail}. Read it, then launch again."),
         "stale_cards": _("These cards changed since the plan was made: {names}. Plan again."),
@@ -159,6 +161,10 @@ def _of_git() -> dict[str, str]:
         "foreign_folder": _("{detail} is in the way, and is not this mission's worktree. Move it, then try again."),
         "branch_checked_out": _("{names} is checked out in {detail}. Switch to another branch there, then try again."),
         "mission_worktree_moved": _("{detail} is no longer on {names}. Switch it back, then try again."),
+        "kept_in_use": _("its mission has not ended."),
+        "kept_foreign": _("it is not a worktree that Pupitre made."),
+        "kept_changes": _("it holds uncommitted changes: {names}."),
+        "kept_unmerged": _("{names} is not merged yet."),
         "workspace": _("git could not go on: {detail}"),
     }
 

@@ -3,7 +3,8 @@
 from orchestrator.mission import events as ev
 from orchestrator.mission.apply import apply
 from orchestrator.mission.brief import Reason, Refused
-from orchestrator.mission.state import Actor, Mission, Notice, Task
+from orchestrator.mission.plan import agent_name
+from orchestrator.mission.state import Actor, Agent, Mission, Notice, Task
 from orchestrator.mission.statuses import Status
 
 
@@ -13,6 +14,12 @@ def find_task(mission: Mission, typed: str) -> Task:
     if len(matches) != 1:
         raise Refused("unknown_task", *(matches or mission.tasks), detail=typed)
     return mission.tasks[matches[0]]
+
+
+def find_agent(mission: Mission, typed: str) -> Agent:
+    if (agent := mission.agents.get(agent_name(typed))) is None:
+        raise Refused("unknown_agent", *mission.agents, detail=typed)
+    return agent
 
 
 class Decision:

@@ -6,7 +6,7 @@ from orchestrator.mission import commands as cmd
 from orchestrator.mission import events as ev
 from orchestrator.mission.brief import MAX_AGENTS, MAX_ATTEMPTS, LeftOut, Level, Reason, Refused
 from orchestrator.mission.budgets import minutes_allowed, minutes_left, seconds_spent
-from orchestrator.mission.decision import Decision, find_task
+from orchestrator.mission.decision import Decision, find_agent, find_task
 from orchestrator.mission.plan import agent_name, checked_additions, checked_plan, valid_minutes
 from orchestrator.mission.state import Mission, Task
 from orchestrator.mission.statuses import SETTLED
@@ -19,6 +19,9 @@ def steer(decision: Decision, command: cmd.Steering) -> None:
             raise Refused("no_orchestrator")
         return decision.tell(Reason("user_says", detail=_text(command.message)))
     if mission.ended:
+        # A runner that was killed as the mission ended still has work to put away.
+        if isinstance(command, cmd.Resume | cmd.Stop) and mission.launch and mission.receipt is None:
+            return None
         raise Refused("ended")
     match command:
         case cmd.ProposePlan():
@@ -80,10 +83,7 @@ def tasks_to_merge(mission: Mission, command: cmd.Merge) -> list[Task]:
 
 def task_of_agent(mission: Mission, typed: str) -> Task:
     """The task it holds, else the last one it had."""
-    agent = mission.agents.get(agent_name(typed))
-    if agent is None or agent.last_task is None:
-        raise Refused("unknown_agent", *mission.agents, detail=typed)
-    return mission.tasks[agent.last_task]
+    return mission.tasks[find_agent(mission, typed).last_task or ""]
 
 
 def _text(message: str) -> str:

@@ -1,6 +1,7 @@
 """The runner's private socket: one line of JSON in, one out."""
 
 import asyncio
+import json
 import os
 import tempfile
 from collections.abc import AsyncIterator, Awaitable, Callable
@@ -43,8 +44,8 @@ def _forget_socket(folder: MissionFolder) -> None:
 @asynccontextmanager
 async def serving(folder: MissionFolder, answer: Callable[[Request], Awaitable[Response]]) -> AsyncIterator[None]:
     async def handle(reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
-        with suppress(ConnectionError, msgspec.DecodeError):
-            response = await answer(msgspec.json.decode(await reader.readline(), type=Request))
+        with suppress(ConnectionError, ValueError):
+            response = await answer(Request(**json.loads(await reader.readline())))
             writer.write(msgspec.json.encode(response) + b"\n")
             await writer.drain()
         writer.close()

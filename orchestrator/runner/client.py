@@ -1,5 +1,6 @@
 """Send the user's commands to a mission's runner, starting one if there is none."""
 
+import json
 import socket
 import subprocess
 import sys
@@ -13,7 +14,7 @@ from kanban.errors import Refusal
 from kanban.store import refuse_if_read_only
 from orchestrator.config import load_config
 from orchestrator.i18n import _
-from orchestrator.runner.channel import REQUEST_BYTES, Request, Response, socket_path
+from orchestrator.runner.channel import REQUEST_BYTES, Response, socket_path
 from orchestrator.runner.folder import MissionFolder
 from orchestrator.runner.journal import read_journal
 
@@ -24,7 +25,7 @@ def send(folder: MissionFolder, tool: str, **arguments: Any) -> str:
     """The tool's result. Raises `Refusal` with the runner's reason."""
     refuse_if_read_only()
     load_config()  # A fault in it is better said here than in the runner's log.
-    request = msgspec.json.encode(Request(tool, arguments)) + b"\n"
+    request = json.dumps({"tool": tool, "arguments": arguments}, ensure_ascii=False).encode(errors="replace") + b"\n"
     if len(request) >= REQUEST_BYTES:
         raise Refusal(_("That is over the limit of 8 MiB. Put the long text in a file, and name it."))
     started: subprocess.Popen[bytes] | None = None

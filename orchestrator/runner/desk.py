@@ -3,7 +3,6 @@
 import asyncio
 import time
 from collections.abc import Callable
-from pathlib import Path
 
 from orchestrator import jsonl
 from orchestrator.config import load_config
@@ -16,8 +15,7 @@ from orchestrator.runner.folder import MissionFolder
 from orchestrator.runner.journal import append_entry, read_journal
 from orchestrator.runner.output import last_lines
 from orchestrator.runtimes.builtin import Builtin
-from orchestrator.workspace.repository import Repository
-from orchestrator.workspace.workspace import Workspace
+from orchestrator.workspace.workspace import workspace_of
 
 
 class Desk:
@@ -26,7 +24,7 @@ class Desk:
         self.folder = folder
         self.mission = read_journal(folder).recorded
         self.config = load_config()
-        self.workspace = Workspace(Repository(Path(self.mission.brief.root)), self.mission.brief)
+        self.workspace = workspace_of(self.mission.brief)
         self.runtime = Builtin(self.config)
         self.listeners: list[Callable[[list[ev.Event]], None]] = []
         self._changed = asyncio.Event()

@@ -27,6 +27,7 @@ from orchestrator.runner import briefing
 from orchestrator.runner.folder import MissionFolder
 from orchestrator.runner.journal import Journal, append_entry, create_journal, read_journal
 from orchestrator.runner.missions import journals, on_board, taken_cards
+from orchestrator.runner.output import last_answer
 from orchestrator.workspace.repository import Repository
 
 _MOST_BYTES = 600_000  # About 150,000 tokens of cards.
@@ -167,7 +168,9 @@ def require_room(repository: Repository, name: str, others: list[Mission]) -> No
 def require_outcome(journal: Journal) -> None:
     """Once the runner has left: a planning that gave neither a plan nor a question leaves nothing behind."""
     mission = journal.mission
-    if mission.reason and not mission.tasks:
-        if mission.phase == "planning" and mission.reason.code != "internal":
+    if (reason := mission.reason) and not mission.tasks:
+        if reason.code == "no_plan":
+            reason = Reason(reason.code, detail="\n» " + last_answer(journal.folder.output(None)))
+        if mission.phase == "planning" and reason.code != "internal":
             journal.folder.remove()
-        raise refusal(mission.reason)
+        raise refusal(reason)

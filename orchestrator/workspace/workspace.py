@@ -91,6 +91,10 @@ class Workspace:
         return ref
 
 
+def workspace_of(brief: Brief) -> Workspace:
+    return Workspace(Repository(Path(brief.root)), brief)
+
+
 def _commits(task: Task) -> list[str]:
     return [commit for commit in (task.work and task.work.commit, task.merge_commit) if commit]
 

@@ -3,9 +3,11 @@
 import asyncio
 import os
 import re
+import shutil
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from kanban import files
 from kanban.project import HOME_POINTER
@@ -101,7 +103,7 @@ class Worktree:
         # Naming the git folder keeps a damaged worktree from reaching a repository further up.
         place = ["--git-dir", str(self._own_git_dir()), "--work-tree", str(self.path)]
         options = [part for setting in QUIET_GIT for part in ("-c", setting)]
-        environment |= self.repository.identity(self.author)
+        environment |= self.repository.identity(self.author) | {"GIT_OPTIONAL_LOCKS": "0"}
         finished = await run_in(self.path, ["git", *place, *options, *arguments], environment=environment, kept=None)
         if finished.status:
             raise GitFailed(finished.errors or finished.output)
@@ -139,17 +141,17 @@ class Worktree:
     async def snapshot(self, condition: Condition) -> str:
         """A commit of the uncommitted files, made through a private index."""
         folder = self._own_git_dir()
-        index, listing = folder / "pupitre-index", folder / "pupitre-paths"
-        index.write_bytes((folder / "index").read_bytes())
         # A folder in the list is a nested repository, which git cannot hold and never cleans away.
-        paths = [path for path in condition.changed_files if not path.endswith("/")]
-        present = [path for path in paths if os.path.lexists(self.path / path)]
-        private = {"GIT_INDEX_FILE": str(index), "GIT_LITERAL_PATHSPECS": "1"}
-        await self.git("add", "--update", **private)
-        if present:
-            listing.write_bytes(os.fsencode("\0".join(present)))
-            await self.git("add", "--force", f"--pathspec-from-file={listing}", "--pathspec-file-nul", **private)
-        tree = await self.git("write-tree", **private)
+        present = [path for path in condition.changed_files if path[-1] != "/" and os.path.lexists(self.path / path)]
+        with TemporaryDirectory(dir=folder) as scratch:
+            index, listing = Path(scratch, "index"), Path(scratch, "paths")
+            shutil.copy2(folder / "index", index)
+            private = {"GIT_INDEX_FILE": str(index), "GIT_LITERAL_PATHSPECS": "1"}
+            await self.git("add", "--update", **private)
+            if present:
+                listing.write_bytes(os.fsencode("\0".join(present)))
+                await self.git("add", "--force", f"--pathspec-from-file={listing}", "--pathspec-file-nul", **private)
+            tree = await self.git("write-tree", **private)
         return await self.git("commit-tree", tree, "-p", condition.head, "-m", "Files left uncommitted")
 
     async def reset(self, commit: str, *, untracked: Sequence[str] = ()) -> None:

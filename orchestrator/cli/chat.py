@@ -1,0 +1,3 @@
+import click
+
+chat = click.Command("chat")

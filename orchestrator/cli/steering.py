@@ -1,0 +1,168 @@
+"""The verbs that change a mission. Each is a tool, called as the user."""
+
+from typing import Any
+
+import click
+import msgspec
+
+from kanban import values
+from kanban.cards import LEVELS
+from kanban.cli.context import show, tell
+from kanban.errors import Refusal
+from orchestrator.cli.following import updates
+from orchestrator.cli.planning import wait_for_end
+from orchestrator.cli.printing import plan_text, status_text, task_line
+from orchestrator.cli.verbs import agent_argument, agent_names, task_argument, task_ids, verb
+from orchestrator.display import words
+from orchestrator.i18n import _
+from orchestrator.mission.brief import MAX_AGENTS
+from orchestrator.mission.decision import find_task
+from orchestrator.mission.statuses import ACCOMPLISHED
+from orchestrator.mission.steering import task_of_agent
+from orchestrator.reasons import refusal
+from orchestrator.runner.client import send
+from orchestrator.runner.journal import Journal
+
+level_option = click.option("--level", type=click.Choice(LEVELS, case_sensitive=False), help=_("Its level."))
+
+
+def _steer(journal: Journal, tool: str, **arguments: Any) -> str:
+    result = send(journal.folder, tool, **arguments)
+    journal.read()
+    return result
+
+
+def _show_task(journal: Journal, typed: str) -> None:
+    mission = journal.mission
+    show(task_line(find_task(mission, typed), mission) if mission.launch else plan_text(mission))
+
+
+def _show_agent(journal: Journal, agent: str) -> None:
+    show(task_line(task_of_agent(journal.mission, agent), journal.mission))
+
+
+def _show_end(journal: Journal) -> None:
+    """The runner still has to put the agents' work away, and the cards back."""
+    for _entries in updates(journal):
+        pass
+    show(status_text(journal.mission))
+
+
+@verb("write", _("Send an agent a message. This also resumes a paused or blocked one."), 'athena "Skip the CSS"')
+@agent_argument
+@click.argument("message")
+def write(journal: Journal, agent: str, message: str) -> None:
+    _steer(journal, "write", agent=agent, message=message)
+    _show_agent(journal, agent)
+
+
+@verb("interrupt", _("Pause an agent, even inside a command."), "athena")
+@agent_argument
+def interrupt(journal: Journal, agent: str) -> None:
+    _steer(journal, "interrupt", agent=agent)
+    _show_agent(journal, agent)
+
+
+@verb("extend", _("Give a task more minutes."), "login 10")
+@task_argument
+@click.argument("minutes", type=values.minutes)
+def extend(journal: Journal, task: str, minutes: float) -> None:
+    outcome = msgspec.json.decode(_steer(journal, "extend", task=task, minutes=minutes))
+    show(_("{task} now has {minutes}.").format(task=outcome["task"], minutes=words.minutes(outcome["minutes_allowed"])))
+
+
+@verb("reassign", _("Send a task back, or hand it to another agent."), "login", "login --agent iris --level high")
+@task_argument
+@click.option("--agent", shell_complete=agent_names, help=_("Who takes it over. A new name makes a new agent."))
+@level_option
+@click.option("--note", help=_("What to do differently."))
+def reassign(journal: Journal, /, task: str, **options: str | None) -> None:
+    _steer(journal, "reassign", task=task, **options)
+    _show_task(journal, task)
+
+
+@verb("merge", _("Check and merge the tasks that reported done."), "", "--tasks login,docs")
+@click.option("--tasks", metavar="IDS", multiple=True, shell_complete=task_ids, help=_("Only these."))
+def merge(journal: Journal, tasks: list[str]) -> None:
+    outcomes = msgspec.json.decode(_steer(journal, "merge", tasks=values.names(",".join(tasks))))["outcomes"]
+    for outcome in outcomes:
+        _show_task(journal, outcome["task"])
+    if not outcomes:
+        tell(_("No task is waiting to be merged."))
+    if any(outcome["status"] not in ACCOMPLISHED for outcome in outcomes):
+        raise Refusal(_("Not all could be merged. To send a task back: pupitre mission reassign TASK"))
+
+
+@verb(
+    "add-tasks",
+    _("Add tasks, given as a JSON list."),
+    """'[{"id": "faq", "title": "FAQ", "instruction": "Write FAQ.md", "minutes": 5, "level": "low"}]'""",
+)
+@click.argument("tasks")
+def add_tasks(journal: Journal, tasks: str) -> None:
+    try:
+        given = msgspec.json.decode(tasks)
+    except (msgspec.DecodeError, UnicodeError, RecursionError) as error:
+        raise click.BadParameter(str(error), param_hint="TASKS") from None
+    known = set(journal.recorded.tasks)
+    _steer(journal, "add_tasks", tasks=given if isinstance(given, list) else [given])
+    for key in journal.recorded.tasks:
+        if key not in known:
+            _show_task(journal, key)
+
+
+@verb("edit", _("Change a task by hand, with no model call."), "login --level high --minutes 20")
+@task_argument
+@level_option
+@click.option("--minutes", metavar="N", type=values.minutes, help=_("Its budget."))
+@click.option("--owner", shell_complete=agent_names, help=_("The agent who must do it; empty for any."))
+def edit(journal: Journal, /, task: str, **changes: Any) -> None:
+    if all(value is None for value in changes.values()):
+        raise click.UsageError(_("Give --level, --minutes or --owner."))
+    _steer(journal, "edit", task=task, **changes)
+    _show_task(journal, task)
+
+
+@verb("drop", _("Give up a task. What was done on it is kept under refs/pupitre."), "login")
+@task_argument
+def drop(journal: Journal, task: str) -> None:
+    _steer(journal, "drop", task=task)
+    show(status_text(journal.mission))
+
+
+@verb("settings", _("Change the global budget, the number of agents or the router."), "--agents 6 --minutes 90")
+@click.option("--minutes", metavar="N", type=click.FloatRange(0), help=_("The global budget; 0 for none."))
+@click.option("--agents", metavar="N", type=click.IntRange(1, MAX_AGENTS), help=_("The most agents at work at once."))
+@click.option("--router/--no-router", default=None, help=_("Whether the level chooses the model."))
+def settings(journal: Journal, /, **changes: Any) -> None:
+    if all(value is None for value in changes.values()):
+        raise click.UsageError(_("Give --minutes, --agents, --router or --no-router."))
+    _steer(journal, "configure", **changes)
+    show(status_text(journal.mission))
+
+
+@verb("finish", _("End the mission with what is merged."), '"The rest can wait"')
+@click.argument("summary", default="")
+def finish(journal: Journal, summary: str) -> None:
+    _steer(journal, "finish", summary=summary)
+    _show_end(journal)
+
+
+@verb("stop", _("End the mission now. All work is kept, and unfinished cards go back."))
+def stop(journal: Journal) -> None:
+    _steer(journal, "stop")
+    _show_end(journal)
+
+
+@verb("resume", _("Go on after a pause or a crash."), "", "--minutes 30 --wait")
+@click.option("--minutes", metavar="N", type=values.minutes, help=_("Add this much to the global budget."))
+@click.option("--wait", is_flag=True, help=_("Follow the mission, and exit 0 only if every task is accomplished."))
+def resume(journal: Journal, minutes: float | None, wait: bool) -> None:
+    _steer(journal, "resume", minutes=minutes)
+    mission = journal.mission
+    if wait:
+        wait_for_end(journal)
+    elif mission.phase == "paused" and mission.reason:
+        raise refusal(mission.reason)
+    else:
+        show(status_text(mission))

@@ -1,0 +1,41 @@
+"""Remove the worktrees that hold nothing of their own. Nothing is forced, and every branch stays."""
+
+import asyncio
+from contextlib import suppress
+from pathlib import Path
+
+from orchestrator.mission.brief import Reason, Refused
+from orchestrator.mission.state import Mission
+from orchestrator.workspace.workspace import Workspace, readable
+from orchestrator.workspace.worktree import Worktree
+
+
+def clean(workspace: Workspace, mission: Mission) -> dict[Path, Reason | None]:
+    """Each worktree that there was, with why it is kept, or None if it was removed."""
+    home = ["HEAD"]
+    if mission.launch and mission.launch.user_branch:
+        home.append(f"refs/heads/{mission.launch.user_branch}")
+    candidates = [(workspace.of_agent(agent), [f"refs/heads/{mission.branch}", *home]) for agent in mission.agents]
+    outcomes = {}
+    for worktree, destinations in (*candidates, (workspace.mission, home)):
+        if worktree.path.exists() or worktree.path.is_symlink():
+            outcomes[worktree.path] = _remove(worktree, destinations) if mission.ended else Reason("kept_in_use")
+    with suppress(OSError):
+        workspace.repository.worktrees_folder.rmdir()
+    return outcomes
+
+
+def _remove(worktree: Worktree, destinations: list[str]) -> Reason | None:
+    if worktree.git_dir is None:
+        return Reason("kept_foreign")
+    repository = worktree.repository
+    try:
+        found = asyncio.run(worktree.condition())
+        if found.changed_files:
+            return Reason("kept_changes", tuple(map(readable, found.changed_files)))
+        if not any(repository.contains(destination, found.head) for destination in destinations):
+            return Reason("kept_unmerged", (found.branch or found.head[:12],))
+        repository.git("worktree", "remove", str(worktree.path))
+    except Refused as refused:
+        return refused.reason
+    return None
