@@ -2,6 +2,7 @@
 
 import sys
 from datetime import datetime
+from pathlib import Path
 
 import click
 
@@ -13,6 +14,7 @@ from orchestrator.cli.following import updates
 from orchestrator.cli.verbs import agent_argument, agent_names, chosen_name, mission, name_option, task_ids, verb
 from orchestrator.display.history import history
 from orchestrator.i18n import _
+from orchestrator.mission.brief import Reason
 from orchestrator.mission.decision import find_agent, find_task
 from orchestrator.mission.steering import task_of_agent
 from orchestrator.reasons import explain
@@ -83,7 +85,7 @@ def diff(journal: Journal, agent: str | None, task: str | None) -> None:
 def clean(place: Place, name: str | None) -> None:
     refuse_if_read_only()
     name = chosen_name(name)
-    outcomes = {}
+    outcomes: dict[Path, Reason | None] = {}
     for journal in [find_mission(place.store, name)] if name else journals(place.store.root):
         if journal.recorded.ended and journal.has_runner:  # It is still putting work away.
             list(updates(journal))

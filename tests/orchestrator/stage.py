@@ -25,6 +25,12 @@ def wait_for(condition, seconds=90):
     return found
 
 
+def running(folder):
+    """The live processes at work in this folder."""
+    found = psutil.process_iter(["cwd", "status"])
+    return [p for p in found if p.info["cwd"] == str(folder) and p.info["status"] != psutil.STATUS_ZOMBIE]
+
+
 def bash(command):
     return call("Bash", command=command)
 
