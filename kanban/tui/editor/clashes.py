@@ -41,9 +41,9 @@ class BothValues(HoldsQuit, Dialog[str | None]):
                     side.border_title = Content(title)
                     yield side
             with Horizontal(classes="buttons"):
-                yield ActionButton(_("Keep mine (1)"), "screen.keep('mine')")
-                yield ActionButton(_("Keep the file's (2)"), "screen.keep('theirs')")
-                yield ActionButton(_("Cancel (esc)"), "screen.keep(None)")
+                yield ActionButton(_("Keep mine (1)"), lambda: self.answer("mine"))
+                yield ActionButton(_("Keep the file's (2)"), lambda: self.answer("theirs"))
+                yield ActionButton(_("Cancel (esc)"), lambda: self.answer(None))
 
     def action_keep(self, side: str | None) -> None:
         self.answer(side)

@@ -29,7 +29,7 @@ class Repair(Form[None]):
     def __init__(self, store: Store, card_id: str, content: bytes, text: str, problem: Problem) -> None:
         super().__init__()
         self._store = store
-        self._id = card_id
+        self._card_id = card_id
         self._content = content
         self._text = text
         self._problem = problem
@@ -62,12 +62,12 @@ class Repair(Form[None]):
         mark = codecs.BOM_UTF8 if self._content.startswith(codecs.BOM_UTF8) else b""
         content = mark + text.encode(errors="replace")
         try:
-            if problem := self._store.card_from(self._id, content).problem:
+            if problem := self._store.card_from(self._card_id, content).problem:
                 self._point_at(problem)
-            elif self._store.overwrite(self._id, content, expected=expected):
+            elif self._store.overwrite(self._card_id, content, expected=expected):
                 self.answer(None)
             else:
-                theirs = files.read_if_present(self._store.path(self._id)) or b""
+                theirs = files.read_if_present(self._store.path(self._card_id)) or b""
                 question = Question(_("The file changed while you were repairing it."), _("Replace with mine"))
                 self.app.push_screen(question, lambda replace: self._save(theirs) if replace else None)
         except Refusal as refusal:

@@ -3,29 +3,35 @@
 from collections.abc import Mapping
 from typing import Any
 
+from textual import events
 from textual.app import ComposeResult
 from textual.binding import Binding
-from textual.containers import Horizontal, Vertical, VerticalScroll
+from textual.containers import Horizontal, HorizontalGroup, Vertical, VerticalScroll
 from textual.content import Content
-from textual.widgets import Button
 
 from kanban.boards import Column
 from kanban.cards import Card, short_id
 from kanban.edits import Conflict
+from kanban.errors import Refusal, describe_os_error
 from kanban.i18n import _
 from kanban.store import Store
 from kanban.text import one_line
-from kanban.tui.dialogs import Confirm, Dialog
-from kanban.tui.fields import card_fields
-from kanban.tui.progress import ProgressTable
-from kanban.tui.refusals import refusals_shown
-from kanban.tui.wrapping import shorten
+from kanban.tui.dialogs import toast
+from kanban.tui.editor.checklist import Checklist
+from kanban.tui.editor.clashes import choose_sides
+from kanban.tui.editor.comments import Comments
+from kanban.tui.editor.description import Description
+from kanban.tui.editor.fields import Field, Line, fact_rows
+from kanban.tui.editor.needs import Needs
+from kanban.tui.editor.progress import ProgressTable
+from kanban.tui.editor.unsaved import Form, Question
 
 
-class CardEditor(Dialog[str | None]):
-    """Answers with the id of the card it saved. A card with no id is a new one."""
+class CardEditor(Form[str]):
+    """Answers with the id of the card it saved on the board. A card with no id is a new one."""
 
-    BINDINGS = [Binding("ctrl+s", "save", show=False), Binding("escape", "leave", show=False)]
+    AUTO_FOCUS = "#title Input"
+    BINDINGS = [Binding("ctrl+r", "preview", show=False)]
 
     def __init__(self, store: Store, card: Card, column: Column, progress: Mapping[str, Any] | None = None) -> None:
         super().__init__()
@@ -33,64 +39,104 @@ class CardEditor(Dialog[str | None]):
         self.progress = ProgressTable(progress or {})
         self._store = store
         self._column = column
-        self._fields = card_fields(card)
+        self._title = Line("title", card.title)
+        self._description = Description(card.description)
+        self._facts = fact_rows(card, store.board().groups)
+        self._lists = [Checklist(card.checklist), Needs(store, card)]
+        self._comments = Comments(card.comments)
+        self._fields: list[Field] = [self._title, self._description, *self._facts, *self._lists, self._comments]
 
     def compose(self) -> ComposeResult:
-        with Vertical(classes="dialog") as box:
+        with Vertical(classes="dialog form") as box:
             name = short_id(self.card.id) or _("New card")
             box.border_title = Content(one_line(f"{name} · {self._column.title}"))
-            with VerticalScroll(can_focus=False):
-                yield self._fields[0]
+            yield self._title
+            with VerticalScroll(id="body", can_focus=False):
+                yield Horizontal(self._description, Vertical(*self._facts, id="facts"), id="main")
                 yield self.progress
-                yield from self._fields[1:]
-            with Horizontal(classes="buttons"):
-                yield Button(Content(_("Save (ctrl+s)")), "primary", id="save", compact=True)
-                yield Button(Content(_("Close (esc)")), id="leave", compact=True)
+                yield HorizontalGroup(*self._lists, id="lists")
+                yield self._comments
+            yield from self.foot()
 
-    def on_mount(self) -> None:
-        self.set_focus(self._fields[0].control)
+    def on_resize(self, event: events.Resize) -> None:
+        self.set_class(event.size.width >= 110 and event.size.height >= 36, "roomy")
+
+    @property
+    def unsaved(self) -> bool:
+        return any(field.changed for field in self._fields)
+
+    def action_preview(self) -> None:
+        self._description.toggle_preview()
 
     def on_input_submitted(self) -> None:
         self.action_save()
 
-    def on_button_pressed(self, event: Button.Pressed) -> None:
-        if event.button.id == "save":
-            self.action_save()
-        else:
-            self.action_leave()
+    def on_descendant_blur(self) -> None:
+        self._point_out([field for field in self._fields if field.changed or field.has_class("faulty")])
+
+    def on_input_changed(self) -> None:
+        if faulty := [field for field in self._fields if field.has_class("faulty")]:
+            self._point_out(faulty)
+
+    def _point_out(self, fields: list[Field]) -> list[Field]:
+        """Mark those of the fields that are faulty, and return them."""
+        faults = {field: fault for field in fields if (fault := field.fault)}
+        if self.is_active and (faults or self.query(".faulty")):
+            self.show_fault("\n✗ ".join(faults.values()))
+            for field in self._fields:
+                field.set_class(field in faults, "faulty")
+        return list(faults)
 
     def action_save(self) -> None:
-        if self.is_active:
-            self._save(self.card)
+        if faulty := self._point_out(self._fields):
+            self.set_focus(faulty[0].control)
+        elif self.is_active and not any(worker.node is self and not worker.is_finished for worker in self.workers):
+            self.run_worker(self._save())
 
-    def action_leave(self) -> None:
-        if self._changes():
-            question = Confirm(_("This card has changes that are not saved."), _("Discard them"))
-            self.app.push_screen(question, lambda discard: self.answer(None) if discard else None)
-        else:
-            self.answer(None)
+    async def _save(self) -> None:
+        changes = {field.key: field.value for field in self._fields if field.changed}
+        try:
+            if not self.card.id:
+                self._add(changes)
+            elif not changes:
+                self.answer(None)
+            elif loss := self._loss():
+                if await self.app.push_screen_wait(Question(loss, _("Save as a new card"))):
+                    self._add({field.key: getattr(self.card, field.key) for field in self._fields} | changes)
+            else:
+                await self._merge(changes)
+        except Refusal as refusal:
+            self.show_fault(str(refusal))
+        except OSError as error:
+            self.show_fault(describe_os_error(error))
 
-    def _changes(self) -> dict[str, Any]:
-        return {field.key: field.value for field in self._fields if field.changed}
+    def _add(self, fields: Mapping[str, Any]) -> None:
+        still_there = any(column.id == self.card.column for column in self._store.board().columns)
+        self.answer(self._store.add({"column": self.card.column if still_there else "", **fields}).id)
 
-    def _save(self, base: Card) -> None:
-        with refusals_shown(self.app):
-            try:
-                self.answer(self._write(base))
-            except Conflict as conflict:
-                self._ask_about(conflict)
-
-    def _write(self, base: Card) -> str | None:
-        if not base.id:
-            return self._store.add({"column": base.column} | self._changes()).id
-        if changes := self._changes():
-            return self._store.update(base.id, changes, base=base).id
+    def _loss(self) -> str | None:
+        """Why the card's file can no longer take the changes."""
+        if not self._store.path(self.card.id).exists():
+            return _("This card was deleted while you were editing it.")
+        if problem := self._store.card(self.card.id).problem:
+            return _("This card's file broke while you were editing it. Repair it and save again.") + f"\n\n{problem}"
         return None
 
-    def _ask_about(self, conflict: Conflict) -> None:
-        lines = [_("This card changed while you were editing it. It now says:"), ""]
-        for clash in conflict.clashes:
-            theirs = ", ".join(clash.theirs) if isinstance(clash.theirs, list) else str(clash.theirs or "")
-            lines.append(f"{clash.key} = {shorten(one_line(theirs), 160)}")
-        question = Confirm("\n".join(lines), _("Replace with mine"))
-        self.app.push_screen(question, lambda replace: self._save(conflict.current) if replace else None)
+    async def _merge(self, changes: dict[str, Any]) -> None:
+        base = self.card
+        while True:
+            if "comments" in changes:
+                changes["comments"] = [*base.comments, changes["comments"][-1]]
+            try:
+                self._store.update(base.id, changes, base=base)
+                break
+            except Conflict as conflict:
+                if (chosen := await choose_sides(self.app, conflict)) is None:
+                    return
+                changes |= {key: value for key, value in chosen.items() if key != "comments"}
+                base = conflict.current
+        if self._store.path(base.id).parent.name == "archive":
+            toast(self.app, _("This card was archived meanwhile. Your changes are saved in the archive."))
+            self.answer(None)
+        else:
+            self.answer(base.id)

@@ -1,5 +1,6 @@
 """Screens that hold the user's text. No way out of them drops it without asking."""
 
+from collections.abc import Callable
 from typing import TypeVar
 
 from textual.app import ComposeResult
@@ -33,9 +34,14 @@ class Prompt(HoldsQuit, Ask):
 class ActionButton(Button, can_focus=False):
     """For the mouse. Its label names the key that does the same, so Tab passes it by."""
 
-    def __init__(self, label: str, action: str, *, primary: bool = False) -> None:
-        super().__init__(Content(label), "primary" if primary else "default", action=action, compact=True)
+    def __init__(self, label: str, run: Callable[[], None], *, primary: bool = False) -> None:
+        super().__init__(Content(label), "primary" if primary else "default", compact=True)
         self.active_effect_duration = 0  # A button ignores clicks while its effect lasts.
+        self._when_pressed = run
+
+    def on_button_pressed(self, event: Button.Pressed) -> None:
+        event.stop()
+        self._when_pressed()
 
 
 class Form(HoldsQuit, Dialog[Answer | None]):
@@ -50,11 +56,14 @@ class Form(HoldsQuit, Dialog[Answer | None]):
     def unsaved(self) -> bool:
         raise NotImplementedError
 
+    def action_save(self) -> None:
+        raise NotImplementedError
+
     def foot(self) -> ComposeResult:
         yield Static(id="fault")
         with Horizontal(classes="buttons"):
-            yield ActionButton(_("Save (ctrl+s)"), "screen.save", primary=True)
-            yield ActionButton(_("Close (esc)"), "screen.leave")
+            yield ActionButton(_("Save (ctrl+s)"), self.action_save, primary=True)
+            yield ActionButton(_("Close (esc)"), self.action_leave)
 
     def show_fault(self, message: str) -> None:
         line = self.query_one("#fault", Static)

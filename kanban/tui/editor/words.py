@@ -1,5 +1,6 @@
 """A card's keys and values, in the user's language."""
 
+from datetime import datetime
 from typing import Any
 
 from kanban.cards import Check
@@ -32,3 +33,11 @@ def readable(value: Any) -> str:
     if isinstance(value, dict):
         return ", ".join(f"{key}: {readable(item)}" for key, item in value.items())
     return "" if value is None else str(value).strip()
+
+
+def moment(text: str) -> str:
+    """A time to the minute, in the user's zone. Anything else stays as it was typed."""
+    try:
+        return f"{datetime.fromisoformat(text).astimezone():%Y-%m-%d %H:%M}" if ":" in text else text
+    except (ValueError, OverflowError):
+        return text

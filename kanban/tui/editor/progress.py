@@ -11,11 +11,16 @@ from textual.widgets import Static
 
 from kanban.i18n import _
 from kanban.text import one_line, printable
+from kanban.tui.editor.words import moment, readable
+
+# What a mission notes in order to move the card, and to put it back.
+_BOOKKEEPING = ("column", "moved", "from")
 
 
 def _names() -> dict[str, str]:
     """In reading order. Keys that are not here follow, under their own names."""
     return {
+        "notice": _("Notice"),
         "status": _("Status"),
         "reason": _("Reason"),
         "step": _("Step"),
@@ -25,15 +30,31 @@ def _names() -> dict[str, str]:
         "mission": _("Mission"),
         "branch": _("Branch"),
         "commit": _("Commit"),
+        "launched_by": _("Launched by"),
+        "launched_at": _("Launched on"),
     }
 
 
-def _readable(value: Any) -> str:
-    if isinstance(value, list):
-        return "\n".join(f"• {_readable(item)}" for item in value)
-    if isinstance(value, dict):
-        return ", ".join(f"{key}: {_readable(item)}" for key, item in value.items())
-    return str(value).strip()
+def _statuses() -> dict[str, str]:
+    return {
+        "proposed": _("proposed"),
+        "queued": _("queued"),
+        "running": _("running"),
+        "paused": _("paused"),
+        "blocked": _("blocked"),
+        "failed": _("failed"),
+        "review": _("to merge"),
+        "merged": _("merged"),
+        "unchanged": _("no changes"),
+        "dropped": _("dropped"),
+    }
+
+
+def _worded(key: str, value: Any) -> str:
+    text = readable(value)
+    if key == "status":
+        return _statuses().get(text, text)
+    return moment(text) if key == "launched_at" else text
 
 
 class ProgressTable(VerticalGroup):
@@ -48,8 +69,8 @@ class ProgressTable(VerticalGroup):
         self.display = bool(self.table)
         names = _names()
         for key in dict.fromkeys([*names, *self.table]):
-            if text := _readable(self.table.get(key, "")):
+            if key not in _BOOKKEEPING and (text := _worded(key, self.table.get(key))):
                 name = names.get(key) or one_line(key).replace("_", " ").capitalize()
                 yield HorizontalGroup(
-                    Static(Content(name), classes="name"), Static(Content(printable(text)), classes="value")
+                    Static(Content(name), classes="caption"), Static(Content(printable(text)), classes="value")
                 )
