@@ -21,11 +21,13 @@ class TitleBar(Widget):
     ALLOW_SELECT = False
     words = reactive(("", "", ""))
 
-    def show(self, snapshot: Snapshot, status: str) -> None:
+    def show(self, snapshot: Snapshot, status: str, selected: int) -> None:
         total, broken = len(snapshot.cards), len(snapshot.problems)
         counts = ngettext("{count} card", "{count} cards", total).format(count=total)
         if broken:
             counts += " · " + ngettext("{count} broken", "{count} broken", broken).format(count=broken)
+        if selected:
+            counts += " · " + ngettext("{count} selected", "{count} selected", selected).format(count=selected)
         self.words = (one_line(snapshot.board.title), counts, one_line(status))
 
     def render(self) -> Content:

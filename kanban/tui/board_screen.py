@@ -1,43 +1,55 @@
 """One open board: it joins the files, the plugins and the widgets, and is the plugins' `Host`."""
 
-from collections.abc import Sequence
+import asyncio
+from collections.abc import Callable, Sequence
 from functools import cached_property, partial
-from inspect import isawaitable
 
 from textual.app import ComposeResult
 from textual.content import Content
+from textual.message import Message
 from textual.screen import Screen
 from textual.widgets import Static
 from textual.worker import Worker
 
 from kanban.cards import Card
-from kanban.i18n import _
+from kanban.filters import parse_filter
+from kanban.i18n import _, ngettext
 from kanban.store import Store
 from kanban.text import printable
-from kanban.tui import themes
+from kanban.tui import keymap, themes
 from kanban.tui.bars import KeyBar, TitleBar
 from kanban.tui.board_view import BoardView
 from kanban.tui.card_actions import CardActions
+from kanban.tui.column_actions import ColumnActions
 from kanban.tui.commands import Command
-from kanban.tui.dialogs import Menu
-from kanban.tui.editor import CardEditor
+from kanban.tui.dialogs import toast
 from kanban.tui.extensions import Extensions
 from kanban.tui.feed import Feed, Reading
-from kanban.tui.help import Help
-from kanban.tui.palette import palette
+from kanban.tui.filter_bar import FilterBar
+from kanban.tui.questions import Choice, attempt, choose
 from kanban.tui.refusals import refusals_shown
+from kanban.tui.writes import Writes
 
 
 class BoardScreen(Screen[None]):
-    def __init__(self, store: Store) -> None:
+    AUTO_FOCUS = "BoardView"
+
+    class SwitchAsked(Message):
+        """The user wants another board."""
+
+    def __init__(self, store: Store, report_unseen: Callable[[str], None]) -> None:
         super().__init__()
         self.store = store
+        self._report_unseen = report_unseen
         self._feed = Feed(store, self.post_message)
+        self.writes = Writes(self._feed, self.redraw, self._refuse)
         self._extensions = Extensions(self)
         self.view = BoardView(self._feed.snapshot, self._extensions.badges)
-        self._actions = CardActions(store, self.view, self.reload)
+        self._card_actions = CardActions(store, self.view, self.writes, self._reload)
+        self._column_actions = ColumnActions(store, self.view, self.writes)
         self._title_bar = TitleBar()
         self._error = Static(id="board-error")
+        self._filter = FilterBar()
         self._key_bar = KeyBar()
         self._keyed: dict[str, Command] = {}
         self._loader: Worker[None] | None = None
@@ -50,18 +62,22 @@ class BoardScreen(Screen[None]):
         yield self._title_bar
         yield self._error
         yield self.view
+        yield self._filter
         yield self._key_bar
 
     def on_mount(self) -> None:
         self.redraw()
+        self.watch(self, "focused", self._bind_commands, init=False)
         self.call_after_refresh(self._start)
 
-    def on_unmount(self) -> None:
-        self._feed.watcher.stop()
+    async def on_unmount(self) -> None:
+        await self.writes.settled()
+        self.writes.close()
+        self._feed.stop()
         self._extensions.close()
 
     def _start(self) -> None:
-        self._feed.watcher.start()
+        self._feed.start()
         self._plugins_loading()
 
     def _plugins_loading(self) -> Worker[None]:
@@ -73,26 +89,37 @@ class BoardScreen(Screen[None]):
         await self._extensions.load()
         self.redraw()
 
-    def reload(self) -> None:
-        """Read the files now, so that the next key acts on what this one wrote."""
-        self.on_reading(self._feed.read())
+    async def _reload(self, card_id: str) -> None:
+        """Read a card now, so that the next key acts on what this one wrote."""
+        self.on_reading(await asyncio.to_thread(self._feed.read, [self.store.path(card_id)]))
+
+    def _refuse(self, message: str) -> None:
+        if self.app.return_code is None and self.view.is_attached:
+            toast(self.app, message, "error")
+        else:
+            self._report_unseen(message)
 
     def on_reading(self, reading: Reading) -> None:
-        if self._feed.accept(reading):
+        if self._feed.accept(reading) and self.writes.snapshot is self._feed.snapshot:
             self.redraw()
 
     def redraw(self) -> None:
         if not self.view.is_attached:
             return
         with refusals_shown(self.app):
-            snapshot = self._extensions.overlaid(self._feed.snapshot)
+            snapshot = self._extensions.overlaid(self.writes.snapshot)
             self.view.show(snapshot)
-            self._title_bar.show(snapshot, self._extensions.status())
+            self._show_bars()
             self._show_error()
-            self._bind_commands()
-            for screen in self.app.screen_stack:
-                if isinstance(screen, CardEditor) and (card := snapshot.by_id.get(screen.card.id)):
-                    screen.progress.table = card.progress
+            editor = self._card_actions.editor
+            if editor and editor.is_attached and (card := snapshot.by_id.get(editor.card.id)):
+                editor.progress.table = card.progress
+
+    def _show_bars(self) -> None:
+        view = self.view
+        self._title_bar.show(view.snapshot, self._extensions.status(), len(view.selected))
+        self._filter.show_count(sum(len(lane.cards) for lane in view.lanes), len(view.snapshot.cards))
+        self._bind_commands()
 
     def _show_error(self) -> None:
         self._error.display = bool(self._feed.error)
@@ -113,69 +140,129 @@ class BoardScreen(Screen[None]):
 
     @cached_property
     def _own_commands(self) -> list[Command]:
-        view, actions = self.view, self._actions
         return [
-            Command(_("New card"), actions.create, ("n",), _("New")),
-            Command(_("Open the card"), actions.open, ("enter",), _("Open")),
+            Command(_("New card"), self._card_actions.create, ("n",), _("New")),
+            Command(_("Open the card"), self._card_actions.open, ("enter",), _("Open")),
             Command(_("Column menu"), self._open_menu, ("m",), _("Menu")),
-            Command(_("Move the card left"), partial(actions.move_sideways, -1), ("H", "shift+left")),
-            Command(_("Move the card right"), partial(actions.move_sideways, 1), ("L", "shift+right"), _("Move on")),
-            Command(_("Move the card up"), partial(actions.move_along, -1), ("K", "shift+up")),
-            Command(_("Move the card down"), partial(actions.move_along, 1), ("J", "shift+down")),
-            Command(_("Previous column"), partial(view.step, columns=-1), ("h", "left")),
-            Command(_("Next column"), partial(view.step, columns=1), ("l", "right")),
-            Command(_("Previous card"), partial(view.step, cards=-1), ("k", "up")),
-            Command(_("Next card"), partial(view.step, cards=1), ("j", "down")),
-            Command(_("Previous page"), partial(view.turn_page, -1), ("pageup",)),
-            Command(_("Next page"), partial(view.turn_page, 1), ("pagedown",)),
-            Command(_("First card"), lambda: view.go_to(view.column, 0), ("g", "home")),
-            Command(_("Last card"), lambda: view.go_to(view.column, len(view.lane.cards)), ("G", "end")),
+            Command(_("Filter the cards"), self._open_filter, ("slash",), _("Filter")),
+            Command(_("Clear the selection, then the filter"), self._clear, ("escape",)),
+            *keymap.editing(self._card_actions, self.view),
+            *keymap.navigation(self.view),
+            *keymap.arranging(self._column_actions),
+            Command(_("Groups"), self._open_groups, ("ctrl+g",)),
+            Command(_("Boards"), lambda: self.post_message(self.SwitchAsked()), ("b",), _("Boards")),
             Command(_("Light or dark theme"), lambda: themes.toggle(self.app), ("t",)),
             Command(_("Commands"), self._open_palette, ("ctrl+p",), _("Commands")),
-            Command(_("Quit"), self.app.exit, ("q",), _("Quit")),
-            Command(_("Help"), lambda: self.app.push_screen(Help(self.commands())), ("question_mark",), _("Help")),
+            Command(_("Quit"), self._quit, ("q",), _("Quit")),
+            Command(_("Help"), self._open_help, ("question_mark",), _("Help")),
         ]
 
+    def _live_commands(self) -> list[Command]:
+        if self.focused is self._filter.input:
+            return [
+                Command("", self._keep_filter, ("enter", "down", "up"), _("Keep the filter")),
+                Command("", self._clear_filter, ("escape",), _("Clear")),
+            ]
+        if self.view.selected or self._filter.display:
+            hint = _("Unselect") if self.view.selected else _("Clear")
+            return [Command("", self._clear, ("escape",), hint), *self.commands()]
+        return self.commands()
+
     def _bind_commands(self) -> None:
-        commands = self.commands()
+        commands = self._live_commands()
         self._key_bar.commands = [command for command in commands if command.hint]
         self._keyed = {key: command for command in commands for key in command.keys}
         for key in self._keyed.keys() - self._bindings.key_to_bindings.keys():
             # With priority a key is dealt with before the next is routed, so typing ahead reaches the dialog it opens.
             self._bindings.bind(key, f"press({key!r})", show=False, priority=True)
 
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        return action != "press" or parameters[0] in self._keyed
+
     async def action_press(self, key: str) -> None:
         if command := self._keyed.get(key):
             await self._run(command)
 
     async def _run(self, command: Command) -> None:
-        with refusals_shown(self.app):
-            if isawaitable(outcome := command.run()):
-                await outcome
+        await attempt(self.app, command.run)
+
+    async def _quit(self) -> None:
+        """A change refused on the way out keeps the board open, with the reason."""
+        refusals = self.writes.refusals
+        await self.writes.settled()
+        if self.writes.refusals == refusals:
+            self.app.exit()
+
+    def _open_filter(self) -> None:
+        self._filter.display = True
+        self.set_focus(self._filter.input)
+        self._show_bars()
+        self.run_worker(self.view.prepare_filter, thread=True)
+
+    def on_input_changed(self) -> None:
+        self.view.filter(parse_filter(self._filter.input.value))
+        self._show_bars()
+
+    async def _keep_filter(self) -> None:
+        self._filter.display = bool((await self._filter.typed()).strip())
+        self.set_focus(self.view)
+        self.on_input_changed()
+
+    async def _clear_filter(self) -> None:
+        await self._filter.typed()
+        self._filter.input.value = ""
+        await self._keep_filter()
+
+    async def _clear(self) -> None:
+        if self.view.selected:
+            self.view.select(set())
+        elif self._filter.display:
+            await self._clear_filter()
+
+    async def _open_help(self) -> None:
+        from kanban.tui.help import Help
+
+        await self.app.push_screen(Help(self.commands()))
 
     async def _open_palette(self) -> None:
+        from kanban.tui.palette import palette
+
         await self.app.push_screen(palette(self.commands(), self._run))
+
+    async def _open_groups(self) -> None:
+        from kanban.tui.group_actions import GroupActions
+
+        await GroupActions(self.store, self.app, self.writes).open()
 
     async def _open_menu(self) -> None:
         await self._plugins_loading().wait()  # Or a quick hand would get another first entry.
-        lane = self.view.lane
-        actions = self._extensions.column_actions()
-        entries = [(action.title, action.gloss) for action in actions] + [(_("New card"), "")]
-
-        async def chosen(index: int | None) -> None:
-            with refusals_shown(self.app):
-                if index == len(actions):
-                    await self._actions.create()
-                elif index is not None:
-                    actions[index].run(lane.column, list(lane.cards))
-
-        await self.app.push_screen(Menu(lane.column.title, entries), chosen)
+        await self.writes.settled()  # Plugins work from the files.
+        view, column = self.view, self.view.lane.column
+        cards, title = list(view.lane.cards), column.title
+        if view.selected:
+            cards = view.chosen
+            title += " · " + ngettext("{count} selected", "{count} selected", len(cards)).format(count=len(cards))
+        elif len(cards) < view.lane.total:
+            title += " · " + _("{shown} of {total}").format(shown=len(cards), total=view.lane.total)
+        choices: list[Choice] = [
+            *((each.title, each.gloss, partial(each.run, column, cards)) for each in self._extensions.column_actions()),
+            (_("New card"), "n", self._card_actions.create),
+            *self._column_actions.choices(),
+        ]
+        await choose(self.app, title, choices)
 
     async def on_board_view_card_opened(self) -> None:
-        await self.action_press("enter")
+        await attempt(self.app, self._card_actions.open)
 
     async def on_board_view_menu_opened(self) -> None:
-        await self.action_press("m")
+        await attempt(self.app, self._open_menu)
+
+    def on_board_view_selection_changed(self) -> None:
+        self._show_bars()
+
+    def on_board_view_dropped(self, event: BoardView.Dropped) -> None:
+        with refusals_shown(self.app):
+            self._card_actions.move(event.cards, event.column, event.before)
 
     async def on_key_bar_chosen(self, event: KeyBar.Chosen) -> None:
         await self._run(event.command)

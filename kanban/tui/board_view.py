@@ -1,5 +1,6 @@
 """The columns and their cards: one widget, drawn line by line. It moves its cursor, and never writes."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from textual import events
@@ -9,10 +10,13 @@ from textual.strip import Strip
 from textual.widget import Widget
 
 from kanban.cards import Card
+from kanban.filters import Term
 from kanban.snapshot import Snapshot
 from kanban.tui import faces, widths
+from kanban.tui.dragging import Drag
 from kanban.tui.lane import Lane, Measure
 from kanban.tui.painter import Badges, Painter
+from kanban.tui.sieve import Sieve
 
 MARGIN = 1
 # From the top: the columns out of sight, the headers, their rules, the cards. The last row counts the cards below.
@@ -39,10 +43,24 @@ class BoardView(Widget, can_focus=True):
     class MenuOpened(Message):
         """The header of the cursor's column was clicked."""
 
+    class SelectionChanged(Message):
+        """Cards were selected or unselected."""
+
+    @dataclass
+    class Dropped(Message):
+        cards: Sequence[Card]
+        column: str
+        before: str | None
+
     def __init__(self, snapshot: Snapshot, badges: Badges) -> None:
         super().__init__()
         self.lanes: list[Lane] = []
         self.column = 0
+        self.selected: set[str] = set()
+        self._terms: Sequence[Term] = ()
+        self._sieve = Sieve()
+        self._drag: Drag | None = None
+        self._dropped = False
         self._badges = badges
         self._first = 0
         self._clicked_card = False
@@ -60,6 +78,41 @@ class BoardView(Widget, can_focus=True):
     def card(self) -> Card | None:
         return self.lane.card
 
+    @property
+    def chosen(self) -> list[Card]:
+        """The selected cards in board order, else the one under the cursor."""
+        if self.selected:
+            return [card for lane in self.lanes for card in lane.cards if card.id in self.selected]
+        return [self.card] if self.card else []
+
+    def select(self, card_ids: set[str]) -> None:
+        self.selected = card_ids
+        self._repaint(*self._widths)
+        self.post_message(self.SelectionChanged())
+
+    def toggle_selected(self) -> None:
+        if self.card:
+            self.select(self.selected ^ {self.card.id})
+
+    def select_lane(self) -> None:
+        shown = {card.id for card in self.lane.cards}
+        self.select(self.selected - shown if shown <= self.selected else self.selected | shown)
+
+    def prepare_filter(self) -> None:
+        """For a thread, while the user reaches for the first letter."""
+        for column, cards in self.snapshot.columns.items():
+            self._sieve.learn(column, cards)
+
+    def filter(self, terms: Sequence[Term]) -> None:
+        if list(terms) == list(self._terms):
+            return
+        self._terms = terms
+        self._fill_lanes()
+        if not self.lane.cards:
+            self.column = next((index for index, lane in enumerate(self.lanes) if lane.cards), self.column)
+        self._arrange()
+        self.go_to(self.column)
+
     def show(self, snapshot: Snapshot) -> None:
         """Draw other cards, leaving the cursor and the scroll where they are."""
         self._fill(snapshot)
@@ -76,10 +129,14 @@ class BoardView(Widget, can_focus=True):
             self.lane.reveal_cursor(self._height, self._measure(self.column))
         self._repaint(left, self.column)
 
-    def go_to_card(self, card_id: str) -> None:
+    def go_to_card(self, card_id: str) -> bool:
+        """False if it is not shown."""
+        card = self.snapshot.by_id.get(card_id)
         for column, lane in enumerate(self.lanes):
-            if (index := lane.index_of(card_id)) is not None:
+            if card and card.column == lane.column.id and (index := lane.index_of(card_id)) is not None:
                 self.go_to(column, index)
+                return True
+        return False
 
     def step(self, columns: int = 0, cards: int = 0) -> None:
         self.go_to(self.column + columns, self.lane.cursor + cards if cards else None)
@@ -112,7 +169,46 @@ class BoardView(Widget, can_focus=True):
         self._arrange()
         self.go_to(self.column)
 
+    def on_mouse_down(self, event: events.MouseDown) -> None:
+        self._dropped = False
+        if event.button == 1 and (spot := self.spot_at(event.offset)) and spot.card is not None:
+            self._drag = Drag(self.lanes[spot.column].cards[spot.card].id)
+            self.capture_mouse()
+
+    def on_mouse_move(self, event: events.MouseMove) -> None:
+        if (drag := self._drag) is None:
+            return
+        aimed = drag.target
+        if event.x < MARGIN or event.x >= self.size.width - 1:
+            self._slide(-1 if event.x < MARGIN else 1)
+        if spot := self.spot_at(event.offset):
+            lane = self.lanes[spot.column]
+            if past := (event.y >= CARDS_ROW + self._height) - (event.y < CARDS_ROW):
+                lane.scroll(past * WHEEL_LINES, self._height, self._measure(spot.column))
+            drag.aim(spot.column, lane, lane.above if past < 0 else spot.card)
+        else:
+            drag.target, past = None, 0
+        if past or drag.target != aimed:
+            self._repaint(*self._widths)
+
+    def on_mouse_up(self) -> None:
+        drag, self._drag = self._drag, None
+        self.release_mouse()
+        if drag is None or drag.target is None:
+            return
+        self._dropped = True
+        self._repaint(*self._widths)
+        column, place = drag.target
+        if column < len(self.lanes) and self.go_to_card(drag.card_id):
+            lane = self.lanes[column]
+            cards = self.chosen if drag.card_id in self.selected else [self.snapshot.by_id[drag.card_id]]
+            moving = {card.id for card in cards}
+            before = next((card.id for card in lane.cards[place:] if card.id not in moving and not card.problem), None)
+            self.post_message(self.Dropped(cards, lane.column.id, before))
+
     def on_click(self, event: events.Click) -> None:
+        if self._dropped:
+            return
         if event.y < HEADER_ROW:
             self._slide(-1 if event.x < self.size.width // 2 else 1)
         elif event.chain == 2 and event.y >= CARDS_ROW:
@@ -122,7 +218,9 @@ class BoardView(Widget, can_focus=True):
         elif spot := self.spot_at(event.offset):
             self._clicked_card = spot.card is not None
             self.go_to(spot.column, spot.card)
-            if event.y < CARDS_ROW and event.chain == 1:
+            if event.ctrl and self._clicked_card:
+                self.toggle_selected()
+            elif event.y < CARDS_ROW and event.chain == 1:
                 self.post_message(self.MenuOpened())
 
     def on_mouse_scroll_down(self, event: events.MouseScrollDown) -> None:
@@ -157,11 +255,18 @@ class BoardView(Widget, can_focus=True):
         self.lanes = [known.get(column.id) or Lane(column) for column in snapshot.board.columns]
         for lane, column in zip(self.lanes, snapshot.board.columns, strict=True):
             lane.column = column
-            lane.fill(snapshot.columns[column.id])
         ids = list(snapshot.columns)
         self.column = ids.index(current) if current in ids else min(self.column, len(ids) - 1)
         self.snapshot = snapshot
         self._painting = None
+        self._fill_lanes()
+
+    def _fill_lanes(self) -> None:
+        for lane in self.lanes:
+            cards = self.snapshot.columns[lane.column.id]
+            lane.fill(self._sieve.kept(lane.column.id, cards, self._terms), len(cards))
+        if self.selected:  # Nothing is ever done to a card that the filter hides.
+            self.selected = {card.id for card in self.chosen}
 
     def _arrange(self) -> None:
         room = self.size.width - MARGIN
@@ -178,8 +283,11 @@ class BoardView(Widget, can_focus=True):
 
     def _paint(self) -> list[Strip]:
         painter, width = self._painter, self.size.width
+        drops = dict([self._drag.target]) if self._drag and self._drag.target else {}
         lanes = [
-            painter.lane(self.lanes[index], lane_width, self._height, cursor=index == self.column)
+            painter.lane(
+                self.lanes[index], lane_width, self._height, index == self.column, self.selected, drops.get(index)
+            )
             for index, lane_width in self._widths.items()
         ]
         margin, rest = painter.strip([], MARGIN), painter.strip([], width - MARGIN - sum(self._widths.values()))

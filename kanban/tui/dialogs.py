@@ -117,7 +117,9 @@ class Menu(Dialog[int | None]):
         max-height: 16;
         background: transparent;
         background-tint: transparent;
+        scrollbar-size-vertical: 1;
     }
+    Menu OptionList:nocolor > .option-list--option-highlighted { text-style: bold reverse; }
     """
     BINDINGS = [
         Binding("escape", "cancel", show=False),

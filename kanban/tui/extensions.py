@@ -11,6 +11,7 @@ from kanban.i18n import _
 from kanban.plugins import Badge, BoardCommand, BoardExtension, ColumnAction, Host
 from kanban.snapshot import Snapshot
 from kanban.tui.dialogs import toast
+from kanban.tui.patches import with_cards
 from kanban.tui.refusals import refusals_shown
 
 
@@ -44,15 +45,16 @@ class Extensions:
     def overlaid(self, snapshot: Snapshot) -> Snapshot:
         cards = snapshot.cards
         for extension in self._all:
-            cards = [extension.overlay(card) for card in cards]
+            cards = list(map(extension.overlay, cards))
         if cards == snapshot.cards:
             return snapshot
         # A plugin may still name a column that the user has removed.
-        placed = (
-            card if card.column in snapshot.columns else replace(card, column=filed.column)
+        changed = {
+            filed.id: card if card.column in snapshot.columns else replace(card, column=filed.column)
             for card, filed in zip(cards, snapshot.cards, strict=True)
-        )
-        return Snapshot(snapshot.board, placed, snapshot.archived)
+            if card is not filed
+        }
+        return with_cards(snapshot, changed)
 
     def close(self) -> None:
         while self._all:

@@ -5,12 +5,12 @@ from datetime import date
 
 from rich.cells import cell_len
 
-from kanban.boards import Column
 from kanban.cards import Card
 from kanban.i18n import _
 from kanban.plugins import Badge
 from kanban.snapshot import Snapshot
 from kanban.text import one_line
+from kanban.tui.lane import Lane
 from kanban.tui.wrapping import shorten, wrap
 
 TONES = ("plain", "strong", "muted", "frame", "cursor", "label", "active", "good", "warning", "error")
@@ -84,10 +84,10 @@ def _flow(spans: Sequence[Span], width: int, most: int) -> list[Line]:
     return lines
 
 
-def framed(lines: Sequence[Line], width: int, *, cursor: bool) -> list[Line]:
-    """The cursor is a heavier frame, so that it shows without colour."""
+def framed(lines: Sequence[Line], width: int, *, cursor: bool, selected: bool) -> list[Line]:
+    """The cursor is a heavier frame and a selected card says so, so that both show without colour."""
     corners, flat, side = ("┏┓┗┛", "━", "┃") if cursor else ("╭╮╰╯", "─", "│")
-    edge, title = ("cursor", "strong") if cursor else ("frame", "plain")
+    edge, title = ("cursor", "strong") if cursor else ("active" if selected else "frame", "plain")
     body = [
         [
             (f"{side} ", edge),
@@ -97,23 +97,27 @@ def framed(lines: Sequence[Line], width: int, *, cursor: bool) -> list[Line]:
         for line in lines
     ]
     rule = flat * (width - 2)
-    return [[(corners[0] + rule + corners[1], edge)], *body, [(corners[2] + rule + corners[3], edge)]]
+    top = shorten(f" ● {_('selected')} ", width - 2).ljust(width - 2, flat) if selected else rule
+    return [[(corners[0] + top + corners[1], edge)], *body, [(corners[2] + rule + corners[3], edge)]]
 
 
-def tally(column: Column, count: int) -> Span:
-    if column.limit is None:
-        return str(count), "muted"
-    return (f"{count}/{column.limit} !", "error") if count > column.limit else (f"{count}/{column.limit}", "muted")
+def tally(lane: Lane) -> Span:
+    count = str(lane.total) if lane.column.limit is None else f"{lane.total}/{lane.column.limit}"
+    if len(lane.cards) < lane.total:
+        count = _("{shown} of {total}").format(shown=len(lane.cards), total=count)
+    return (f"{count} !", "error") if lane.over_limit else (count, "muted")
 
 
-def header_line(column: Column, count: int, width: int, *, cursor: bool) -> Line:
-    counted, tone = tally(column, count)
-    title = shorten(one_line(column.title), width - len(counted) - 4)
+def header_line(lane: Lane, width: int, *, cursor: bool) -> Line:
+    counted, tone = tally(lane)
+    title = shorten(one_line(lane.column.title), width - len(counted) - 4)
     line = [(f" {title} ", "cursor" if cursor else "strong"), (counted, tone)]
     return [*line, ("≡".rjust(width - width_of(line) - 1), "muted")] if cursor else line
 
 
-def rule_line(note: str, width: int, *, cursor: bool) -> Line:
+def rule_line(note: str, width: int, *, cursor: bool, over: bool) -> Line:
     """The line under a header, with a note at its right end."""
     note = f" {note} " if note else ""
-    return [(("━" if cursor else "─") * (width - len(note)), "cursor" if cursor else "frame"), (note, "muted")]
+    warning = shorten(f" {_('over the limit')} ", width - len(note)) if over else ""
+    rule = ("━" if cursor else "─") * (width - len(note + warning))
+    return [(warning, "error"), (rule, "cursor" if cursor else "frame"), (note, "muted")]

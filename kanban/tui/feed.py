@@ -1,15 +1,24 @@
 """Keep up with the board's files, reading them away from the thread that answers keys."""
 
-from collections.abc import Callable
+import threading
+from collections.abc import Callable, Collection
+from contextlib import suppress
 from dataclasses import dataclass
-from itertools import count
+from pathlib import Path
+from typing import TYPE_CHECKING
 
 from textual.message import Message
 
 from kanban.errors import Refusal, describe_os_error
 from kanban.snapshot import Snapshot
 from kanban.store import Store
-from kanban.watcher import Watcher
+from kanban.tui.patches import with_cards
+
+if TYPE_CHECKING:
+    from kanban.watcher import Watcher
+
+# Past this many files, as in a checkout, one scan is quicker than reading each.
+_FEW = 50
 
 
 @dataclass
@@ -28,19 +37,45 @@ class Feed:
         self.snapshot = store.snapshot()
         self.error = ""
         self._store = store
-        self._listener = deliver
-        self._numbers = count(1)
+        self._deliver = deliver
+        self._reading = threading.Lock()
+        self._latest = Reading(0, self.snapshot)
         self._accepted = 0
-        self.watcher = Watcher(store.folder, self._deliver)
+        self._watcher: Watcher | None = None
 
-    def read(self) -> Reading:
-        number = next(self._numbers)
-        try:
-            return Reading(number, self._store.snapshot())
-        except Refusal as refusal:
-            return Reading(number, None, str(refusal))
-        except OSError as error:
-            return Reading(number, None, describe_os_error(error))
+    def start(self) -> None:
+        from kanban.watcher import Watcher
+
+        watcher = self._watcher = Watcher(self._store.folder, lambda: self._deliver(self.read(watcher.changed_files)))
+        watcher.start()
+
+    def stop(self) -> None:
+        if self._watcher:
+            self._watcher.stop()
+
+    def read(self, changed: Collection[Path] | None = None) -> Reading:
+        """Look at the files that changed, or at all of them."""
+        with self._reading:
+            number = self._latest.number + 1
+            try:
+                self._latest = Reading(number, self._patched(changed) or self._store.snapshot())
+            except Refusal as refusal:
+                self._latest = Reading(number, None, str(refusal))
+            except OSError as error:
+                self._latest = Reading(number, None, describe_os_error(error))
+            return self._latest
+
+    def _patched(self, changed: Collection[Path] | None) -> Snapshot | None:
+        known, folder = self._latest.snapshot, self._store.folder / "cards"
+        if known is None or changed is None or len(changed) > _FEW or any(path.parent != folder for path in changed):
+            return None
+        paths = [path for path in changed if path.suffix == ".toml" and path.name[0] not in ".#~"]
+        with suppress(Refusal, OSError):  # A scan knows how to show a file that cannot be read.
+            if self._store.board() == known.board:
+                cards = {path.stem: self._store.card(path.stem) if path.is_file() else None for path in paths}
+                if all(card.column in known.columns for card in cards.values() if card):
+                    return with_cards(known, cards)
+        return None
 
     def accept(self, reading: Reading) -> bool:
         """True if there is something new to draw. A slow reading must not bring back what a later one replaced."""
@@ -52,6 +87,3 @@ class Feed:
             return False
         self.snapshot, self.error = new, reading.error
         return True
-
-    def _deliver(self) -> None:
-        self._listener(self.read())

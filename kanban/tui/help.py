@@ -33,7 +33,8 @@ class Help(Dialog[None]):
             box.border_title = Content(_("Keys"))
             box.border_subtitle = Content(_("Close (esc)"))
             yield Static(Content("\n").join(lines))
-            mouse = _("A click selects a card, a double click opens it, and a click on a header opens its menu.")
+            mouse = _("A click points at a card, a double click opens it, and a click on a header opens its menu.")
+            mouse += " " + _("Drag a card to move it; ctrl+click adds it to the selection.")
             yield Static(Content(mouse), classes="hint")
 
     def action_close(self) -> None:

@@ -15,6 +15,8 @@ class Lane:
     def __init__(self, column: Column) -> None:
         self.column = column
         self.cards: Sequence[Card] = ()
+        # With the cards that the filter hides.
+        self.total = 0
         self.cursor = 0
         self._top = 0
         self._skipped = 0
@@ -28,12 +30,18 @@ class Lane:
         """How many cards are scrolled past, wholly or in part."""
         return self._top + bool(self._skipped)
 
+    @property
+    def over_limit(self) -> bool:
+        return self.column.limit is not None and self.total > self.column.limit
+
     def index_of(self, card_id: str) -> int | None:
         return next((index for index, card in enumerate(self.cards) if card.id == card_id), None)
 
-    def fill(self, cards: Sequence[Card]) -> None:
+    def fill(self, cards: Sequence[Card], total: int) -> None:
         """The cursor and the scroll keep to their cards, or to their places if those cards left."""
-        before, self.cards = self.cards, cards
+        before, self.cards, self.total = self.cards, cards, total
+        if cards is before:
+            return
 
         def follow(index: int) -> int:
             found = self.index_of(before[index].id) if before else None

@@ -1,6 +1,6 @@
 """Turn lanes into strips of styled text. Only the cards in sight are ever laid out."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from datetime import date
 from functools import lru_cache
 
@@ -32,27 +32,41 @@ class Painter:
         self._face = lru_cache(512)(self._draw)
 
     def measure(self, width: int) -> Measure:
-        return lambda card: len(self._face(card.id, width, False))
+        return lambda card: len(self._face(card.id, width, False, False))
 
     def strip(self, line: faces.Line, width: int) -> Strip:
         # A joiner left at the end of a cut emoji would swallow the next cell.
         segments = [Segment(text.rstrip("\u200d"), self._styles[tone]) for text, tone in line if text]
         return Strip(segments).adjust_cell_length(width, self._styles["plain"])
 
-    def lane(self, lane: Lane, width: int, height: int, *, cursor: bool) -> list[Strip]:
-        """The header, its rule, `height` rows of cards, and a row that counts the cards below."""
+    def lane(
+        self, lane: Lane, width: int, height: int, cursor: bool, selected: Collection[str], drop: int | None
+    ) -> list[Strip]:
+        """The header, its rule, `height` rows of cards, and a row that counts the cards below.
+
+        `drop` is the place where dragged cards would land.
+        """
         rows: list[Strip] = []
         below = 0
-        for index, row in lane.visible(height, self.measure(width)):
-            rows += self._face(lane.cards[index].id, width, cursor and index == lane.cursor)[max(-row, 0) :]
-            below = len(lane.cards) - index - (len(rows) <= height)
         inner = width - GAP
-        if cursor and not lane.cards:
+        marker = (
+            [self.strip([(shorten("▶ " + _("drop here") + " ", inner).ljust(inner, "━"), "cursor")], width)]
+            if drop is not None
+            else []
+        )
+        for index, row in lane.visible(height, self.measure(width)):
+            card_id = lane.cards[index].id
+            face = self._face(card_id, width, cursor and index == lane.cursor, card_id in selected)
+            rows += (marker + face[1:] if index == drop else face)[max(-row, 0) :]
+            below = len(lane.cards) - index - (len(rows) <= height)
+        if drop == len(lane.cards) and not below:
+            rows = rows[: height - 1] + marker
+        elif cursor and not lane.total:
             rows = [self.strip([(f" {line}", "muted")], width) for line in wrap(_("n adds a card"), inner - 1, 3)]
         above = f"↑ {lane.above}" if lane.above else ""
         return [
-            self.strip(faces.header_line(lane.column, len(lane.cards), inner, cursor=cursor), width),
-            self.strip(faces.rule_line(above, inner, cursor=cursor), width),
+            self.strip(faces.header_line(lane, inner, cursor=cursor), width),
+            self.strip(faces.rule_line(above, inner, cursor=cursor, over=lane.over_limit), width),
             *rows[:height],
             *[self.strip([], width)] * (height - len(rows)),
             self.strip([(f"↓ {below} ".rjust(inner) if below else "", "muted")], width),
@@ -73,6 +87,6 @@ class Painter:
         card = self._snapshot.by_id[card_id]
         return faces.card_lines(card, self._snapshot, self._badges(card), width - GAP - faces.FRAME_WIDTH, date.today())
 
-    def _draw(self, card_id: str, width: int, cursor: bool) -> list[Strip]:
-        framed = faces.framed(self._lines(card_id, width), width - GAP, cursor=cursor)
+    def _draw(self, card_id: str, width: int, cursor: bool, selected: bool) -> list[Strip]:
+        framed = faces.framed(self._lines(card_id, width), width - GAP, cursor=cursor, selected=selected)
         return [self.strip(line, width) for line in framed]

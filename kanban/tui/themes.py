@@ -1,9 +1,14 @@
 """Two quiet themes. Colour is kept for the cursor and for what needs attention."""
 
+from contextlib import suppress
+from pathlib import Path
 from typing import Any
 
+from platformdirs import user_state_path
 from textual.app import App
 from textual.theme import Theme
+
+from kanban import files
 
 DARK = Theme(
     name="pupitre-dark",
@@ -38,8 +43,17 @@ LIGHT = Theme(
 def install(app: App[Any]) -> None:
     app.register_theme(DARK)
     app.register_theme(LIGHT)
-    app.theme = DARK.name
+    remembered = b""
+    with suppress(OSError):
+        remembered = _memory().read_bytes().strip()
+    app.theme = LIGHT.name if remembered == b"light" else DARK.name
+
+
+def _memory() -> Path:
+    return user_state_path("pupitre") / "theme"
 
 
 def toggle(app: App[Any]) -> None:
     app.theme = LIGHT.name if app.current_theme.dark else DARK.name
+    with suppress(OSError):  # The board must work where the home folder is read-only.
+        files.replace(_memory(), b"dark\n" if app.current_theme.dark else b"light\n", durable=False)

@@ -88,9 +88,9 @@ async def test_a_board_squeezed_to_nothing_comes_back(root, add):
         await board.sees("┃ Login")
 
 
-def test_a_folder_with_no_board_is_refused_before_the_screen_opens(root):
-    with pytest.raises(Refusal, match="pupitre init"):
-        BoardApp(root)
+def test_an_unknown_board_is_refused_before_the_screen_opens(root, store):
+    with pytest.raises(Refusal, match='Did you mean "main"'):
+        BoardApp(root, "mian")
 
 
 def test_text_that_does_not_fit_ends_with_an_ellipsis():

@@ -3,6 +3,7 @@ from msgspec.structs import replace
 from textual.screen import Screen
 
 from kanban.plugins import Badge, BoardCommand, BoardExtension, ColumnAction, Plugin, Refusal
+from kanban.project import create_board
 from tests.kanban.tui.driver import opened
 
 
@@ -103,3 +104,22 @@ async def test_the_board_works_when_a_plugin_cannot_load(root, add, monkeypatch)
         await board.sees("no wheels")
         await board.press("L")
         assert board.cursor == ("doing", "Login")
+
+
+async def test_an_action_gets_the_filtered_column_or_the_selection(root, add, courier):
+    for title in ("Login", "Logout", "Cart"):
+        add(title)
+    async with opened(root) as board:
+        await board.press("slash", *"log", "enter", "m", "enter")
+        await board.until(lambda: board.on_board)
+        await board.press("j", "space", "m", "enter")
+        await board.until(lambda: courier.sent == [("todo", ["Login", "Logout"]), ("todo", ["Logout"])])
+
+
+async def test_another_board_gets_its_own_extensions(root, store, courier):
+    create_board(root, "site")
+    async with opened(root) as board:
+        await board.sees("courier ready")
+        await board.press("b")
+        await board.click("site")
+        await board.until(lambda: (courier.closed, courier.host.store.name) == (1, "site"))

@@ -1,0 +1,79 @@
+"""The archived cards, to search and bring back."""
+
+from collections.abc import Sequence
+
+from textual.app import ComposeResult
+from textual.binding import Binding
+from textual.containers import Vertical
+from textual.content import Content
+from textual.widgets import Input, OptionList, Static
+from textual.widgets.option_list import Option
+
+from kanban.cards import Card, short_id
+from kanban.filters import parse_filter
+from kanban.i18n import _
+from kanban.text import one_line
+from kanban.tui.dialogs import Dialog
+from kanban.tui.sieve import Sieve
+
+# The list lays out every entry it holds.
+_LISTED = 100
+
+
+class Archive(Dialog[str | None]):
+    """Answers with the id of the card to restore."""
+
+    DEFAULT_CSS = """
+    Archive OptionList { height: 12; margin-top: 1; background: transparent; text-wrap: nowrap;
+        text-overflow: ellipsis; scrollbar-size-vertical: 1; }
+    Archive OptionList > .option-list--option-highlighted { text-style: bold reverse; }
+    """
+    BINDINGS = [
+        Binding("escape", "cancel", show=False),
+        Binding("down", "step(1)", show=False),
+        Binding("up", "step(-1)", show=False),
+    ]
+
+    def __init__(self, cards: Sequence[Card]) -> None:
+        super().__init__()
+        self._cards = cards
+        self._sieve = Sieve()
+        self._heading = Static(classes="heading")
+        self._input = Input(placeholder=_("words, label:, group:, assignee:, priority:"), compact=True)
+        self._options = OptionList(compact=True)
+        self._options.can_focus = False
+
+    def compose(self) -> ComposeResult:
+        with Vertical(classes="dialog"):
+            yield self._heading
+            yield self._input
+            yield self._options
+            yield Static(Content(_("type to search · enter restore · esc close")), classes="hint")
+
+    def on_mount(self) -> None:
+        self.set_focus(self._input)
+        self._list("")
+
+    def on_input_changed(self, event: Input.Changed) -> None:
+        self._list(event.value)
+
+    def _list(self, typed: str) -> None:
+        cards = self._sieve.kept("", self._cards, parse_filter(typed))[:_LISTED]
+        count = _("{shown} of {total}").format(shown=len(cards), total=len(self._cards))
+        self._heading.update(Content.assemble(_("Archived cards"), (f"  {count}", "not bold dim")))
+        self._options.set_options(
+            Option(Content(one_line(f" {short_id(card.id)}  {card.title}")), card.id) for card in cards
+        )
+        self._options.highlighted = 0 if cards else None
+
+    def on_input_submitted(self) -> None:
+        self._options.action_select()
+
+    def on_option_list_option_selected(self, event: OptionList.OptionSelected) -> None:
+        self.answer(event.option_id)
+
+    def action_step(self, step: int) -> None:
+        (self._options.action_cursor_down if step > 0 else self._options.action_cursor_up)()
+
+    def action_cancel(self) -> None:
+        self.answer(None)

@@ -1,0 +1,50 @@
+"""Choose a board, or create one from a template."""
+
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from textual.app import App
+
+from kanban.boards import read_board
+from kanban.errors import Refusal
+from kanban.i18n import _, language
+from kanban.project import board_names, create_board, template_names
+from kanban.shipped import shipped
+from kanban.store import Store
+from kanban.tui.dialogs import Ask, Menu
+from kanban.tui.refusals import refusals_shown
+
+
+async def choose_board(app: App[Any], root: Path, current: str | None) -> Store | None:
+    """For a worker. None if the user cancels."""
+    stores = [Store(root, name) for name in board_names(root)]
+    entries = [(("● " if store.name == current else "  ") + store.name, _title(store)) for store in stores]
+    index = await app.push_screen_wait(Menu(_("Boards"), [*entries, ("+ " + _("New board"), "")]))
+    if index is None:
+        return None
+    if index < len(stores):
+        return stores[index]
+    name: str | None = ""
+    while name := await app.push_screen_wait(Ask(_("Name of the new board"), name or "", _("letters, digits, dashes"))):
+        with refusals_shown(app):
+            return await offer_templates(app, root, name.strip(), _("Columns of the new board"))
+    return None
+
+
+async def offer_templates(app: App[Any], root: Path, name: str, heading: str) -> Store | None:
+    templates = template_names()
+    index = await app.push_screen_wait(Menu(heading, [(_columns(template), "") for template in templates]))
+    return None if index is None else create_board(root, name, templates[index])
+
+
+def _title(store: Store) -> str:
+    with suppress(Refusal, OSError):
+        title = store.board().title
+        return "" if title == store.name else title
+    return "✗ " + _("cannot be read")
+
+
+def _columns(template: str) -> str:
+    content = (shipped("boards") / "templates" / f"{template}.{language()}.toml").read_bytes()
+    return " · ".join(column.title for column in read_board(template, content).columns)

@@ -1,0 +1,91 @@
+"""Changes are drawn at once, and written in order by one thread, so that no key waits for the disk."""
+
+import asyncio
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+from typing import TypeVar
+
+from kanban.errors import Refusal, describe_os_error
+from kanban.snapshot import Snapshot
+from kanban.store import refuse_if_read_only
+from kanban.tui.feed import Feed, Reading
+
+Result = TypeVar("Result")
+
+
+class Writes:
+    def __init__(self, feed: Feed, redraw: Callable[[], None], refuse: Callable[[str], None]) -> None:
+        self.refusals = 0
+        self._feed = feed
+        self._redraw = redraw
+        self._refuse = refuse
+        self._thread = ThreadPoolExecutor(1, "writes")
+        self._submitted = 0
+        self._expected: Snapshot | None = None
+        self._sequels: list[Callable[[], object]] = []
+        self._idle = asyncio.Event()
+        self._idle.set()
+
+    @property
+    def snapshot(self) -> Snapshot:
+        """What the files will hold. While writes wait, a reading would show the cards going back."""
+        return self._expected or self._feed.snapshot
+
+    def submit(
+        self,
+        write: Callable[[], Result],
+        *,
+        expected: Snapshot | None = None,
+        then: Callable[[Result], object] | None = None,
+        otherwise: Callable[[], object] | None = None,
+    ) -> None:
+        """`then` runs once the result is on screen; `otherwise` after a refusal, which is shown."""
+        refuse_if_read_only()
+        self._submitted += 1
+        number = self._submitted
+        self._idle.clear()
+
+        def work() -> tuple[list[Callable[[], object]], Reading | None]:
+            sequels: list[Callable[[], object]]
+            try:
+                result = write()
+                sequels = [partial(then, result)] if then else []
+            except (Refusal, OSError) as error:
+                message = describe_os_error(error) if isinstance(error, OSError) else str(error)
+                sequels = [partial(self._refused, message), *([otherwise] if otherwise else [])]
+            return sequels, self._feed.read() if number == self._submitted else None
+
+        def finish(done: asyncio.Future[tuple[list[Callable[[], object]], Reading | None]]) -> None:
+            try:
+                sequels, reading = done.result()
+                self._sequels += sequels
+                if reading:
+                    self._feed.accept(reading)
+            except Exception as error:  # A fault of ours must not pass for a saved change, or hold up quitting.
+                self._sequels.append(partial(self._refused, repr(error)))
+            if number == self._submitted:
+                self._settle()
+
+        asyncio.get_running_loop().run_in_executor(self._thread, work).add_done_callback(finish)
+        if expected:
+            self._expected = expected
+            self._redraw()
+
+    async def settled(self) -> None:
+        await self._idle.wait()
+
+    def close(self) -> None:
+        """Blocks until all is written."""
+        self._thread.shutdown()
+
+    def _refused(self, message: str) -> None:
+        self.refusals += 1
+        self._refuse(message)
+
+    def _settle(self) -> None:
+        sequels, self._sequels, self._expected = self._sequels, [], None
+        self._idle.set()
+        self._redraw()
+        for sequel in sequels:
+            sequel()
