@@ -88,5 +88,5 @@ def _commit(root: Path) -> None:
     for key, value in _GIT_SETTINGS.items():
         repository.git("config", "--local", key, value)
     repository.git("add", "--all")
-    repository.git("commit", "--quiet", "--message", "Open the shop", **repository.identity("Pupitre"))
+    repository.git("commit", "--quiet", "--message", "Open the shop", author="Pupitre")
     repository.require_usable()

@@ -11,6 +11,7 @@ from kanban.shipped import shipped
 
 DATA = shipped("boards") / "demo"
 LANGUAGES = ("en", "fr")
+WATCHABLE_SPEED = 3  # An overrun or a refused merge is never played faster, or nobody would see it.
 
 
 class Step(Struct, frozen=True, forbid_unknown_fields=True):
@@ -27,10 +28,18 @@ class Work(Struct, frozen=True, forbid_unknown_fields=True):
     summary: str
     steps: tuple[Step, ...]
     manual_checks: tuple[str, ...] = ()
+    overruns: bool = False  # Its `minutes` are less than its `seconds`, and follow the rehearsal's speed as they do.
+    repair: tuple[Step, ...] = ()  # If its merge is refused: what it does once it has merged the mission branch.
+
+    def pace(self, speed: float) -> float:
+        return min(speed, WATCHABLE_SPEED) if self.overruns else speed
+
+    def planned_minutes(self, speed: float) -> float:
+        return round(self.minutes / self.pace(speed), 6) if self.overruns else self.minutes
 
     @property
     def files(self) -> list[str]:
-        calls = (call for step in self.steps for call in step.calls)
+        calls = (call for step in (*self.steps, *self.repair) for call in step.calls)
         return sorted({call["file_path"] for call in calls if call["tool"] in ("Write", "Edit")})
 
 

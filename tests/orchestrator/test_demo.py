@@ -11,8 +11,10 @@ from kanban.project import open_board
 from orchestrator.demo.project import open_demo
 from orchestrator.demo.script import DemoScript
 from orchestrator.rehearsal.exchange import Asked, text
+from orchestrator.rehearsal.server import MessagesServer
 from orchestrator.runner.missions import journals
-from tests.orchestrator.stage import wait_for
+from orchestrator.runner.output import last_lines
+from tests.orchestrator.stage import KEY, wait_for
 
 LABEL = "Rehearsal: the model's replies are scripted"
 
@@ -20,6 +22,42 @@ LABEL = "Rehearsal: the model's replies are scripted"
 def servers_of(root):
     commands = (process.info["cmdline"] or [] for process in psutil.process_iter(["cmdline"]))
     return [command for command in commands if "orchestrator.demo" in command and str(root) in command]
+
+
+def assert_trouble_was_dealt_with(root, git):
+    """Returns the task whose merge was refused."""
+    (journal,) = journals(root)
+    tasks = journal.mission.tasks
+    (again,) = [task for task in tasks.values() if task.attempts > 1]
+    assert git("log", "-1", "--format=%s", again.work.commit) == "Merge pupitre/todo"
+    assert "product.stock and _plain(words) in" in git("show", "pupitre/todo:shop/catalogue.py")
+    assert "CONFLICT (content)" in last_lines(journal.folder.output(again), 500)
+    calls = [line.split()[1] for line in last_lines(journal.folder.output(None), 500).split("\n") if line[:1] == "▸"]
+    assert [name for name in calls if name in ("read_output", "extend")] == ["read_output", "extend"]
+    assert calls.count("reassign") == 1
+    assert (tasks["quantities"].extra_minutes, journal.mission.taken_over) == (1, None)
+    return again.id
+
+
+@pytest.mark.parametrize("late", ["search", "sold-out"])
+def test_the_conflict_is_resolved_whichever_task_is_merged_second(root, pupitre, git, monkeypatch, late):
+    store = open_board(open_demo(root))
+    for card in store.snapshot().columns["todo"]:
+        if card.id not in ("search", "sold-out", "quantities"):
+            store.update(card.id, {"column": "backlog"})
+    script, title = DemoScript(speed=1000), store.card(late).title
+
+    def held_back(asked):
+        if asked.opening.startswith(f"# Task: {title}"):
+            wait_for(lambda: {"search", "sold-out"} & {t.id for t in journals(root)[0].recorded.having("merged")})
+        return script(asked)
+
+    with MessagesServer(held_back, KEY) as server:
+        monkeypatch.setenv("ANTHROPIC_BASE_URL", server.url)
+        monkeypatch.setenv("ANTHROPIC_API_KEY", KEY)
+        pupitre("demo", root, "--yes")
+
+    assert (assert_trouble_was_dealt_with(root, git), server.rejections) == (late, [])
 
 
 def test_a_rehearsal_outlives_its_terminal_whatever_the_users_git_and_proxy_settings(root, home, pupitre, git, server):
@@ -56,7 +94,8 @@ def test_a_rehearsal_outlives_its_terminal_whatever_the_users_git_and_proxy_sett
     assert (server.requests, (root / ".git/pupitre-demo.log").read_text()) == ([], "")
     result = root.with_name("shop.worktrees") / "todo"
     tests = subprocess.run([sys.executable, "-m", "unittest"], cwd=result, capture_output=True, text=True)
-    assert tests.returncode == 0 and "Ran 10 tests" in tests.stderr
+    assert tests.returncode == 0 and "Ran 11 tests" in tests.stderr
+    assert_trouble_was_dealt_with(root, git)
 
     reopened = pupitre("demo", root, "--rehearsal")
     assert "7/7" in reopened.stdout and LABEL in reopened.stdout

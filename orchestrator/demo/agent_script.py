@@ -1,0 +1,86 @@
+"""The rehearsal's agents."""
+
+import re
+import shlex
+import time
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+
+from orchestrator.demo.excuses import cannot_answer, unknown_work
+from orchestrator.demo.project import CHECK
+from orchestrator.demo.scenarios import Scenario, Step, Work
+from orchestrator.i18n import _
+from orchestrator.rehearsal.exchange import Asked, call, text
+from orchestrator.rehearsal.rules import Json, blocks_of
+
+_REPAIR_STEP_SECONDS = 1.5
+_MERGE_ASKED = re.compile(r"Run `git merge (pupitre/[\w-]+)`")
+
+
+def play_agent(asked: Asked, scenarios: list[Scenario], speed: float) -> list[Json]:
+    work = next((known.work for known in scenarios if _is_task_of(known, asked)), None)
+    start, branch = _last_refused_merge(asked)
+    if work is None or (branch and not work.repair):
+        return [call("report", status="blocked", summary=unknown_work())]
+    if branch:
+        # A conflict is what it came for, and not a failure of the step.
+        merge = f"git merge --no-ff --no-commit {branch} || git rev-parse --quiet --verify MERGE_HEAD"
+        steps = [_command(_("Merge the mission branch"), merge), *work.repair, *_closing(work, f"Merge {branch}")]
+        seconds = _REPAIR_STEP_SECONDS
+    else:
+        steps = [*work.steps, *_closing(work, work.commit)]
+        seconds = work.seconds / len(steps)
+    attempts = list(_attempts(asked.body["messages"][start:]))
+    if attempts:
+        time.sleep(seconds / work.pace(speed))
+    excuse = [text(cannot_answer())] if attempts and asked.news else []
+    return [*excuse, *_work(asked, work, steps, attempts)]
+
+
+def _is_task_of(scenario: Scenario, asked: Asked) -> bool:
+    """An offline plan repeats the title at the top of its instruction."""
+    title, description = (re.escape(scenario.card[key]) for key in ("title", "description"))
+    return re.match(f"# Task: {title}\n\n({title}\n\n)?{description}\n\n# ", asked.opening) is not None
+
+
+def _last_refused_merge(asked: Asked) -> tuple[int, str | None]:
+    """The message that sent the task back to merge the mission branch, and that branch."""
+    for index, message in reversed(list(enumerate(asked.body["messages"]))):
+        if found := _MERGE_ASKED.search(Asked({"messages": [message]}).news):
+            return index, found[1]
+    return 0, None
+
+
+def _command(title: str, command: str) -> Step:
+    return Step(title, ({"tool": "Bash", "command": command},))
+
+
+def _closing(work: Work, message: str) -> list[Step]:
+    commit = f"git add -- {shlex.join(work.files)} && git commit --message {shlex.quote(message)}"
+    return [_command(_("Run the tests"), CHECK), _command(_("Commit"), commit)]
+
+
+def _attempts(messages: Sequence[Json]) -> Iterator[tuple[int, str | None]]:
+    """Each step that these messages have tried, with its first error."""
+    for said, results in pairwise(map(blocks_of, messages)):
+        for block in said:
+            if block.get("name") == "step" and block["input"]["status"] == "running":
+                errors = (blocks_of(result)[0]["text"] for result in results if result.get("is_error"))
+                yield block["input"]["index"], next(errors, None)
+
+
+def _work(asked: Asked, work: Work, steps: list[Step], attempts: list[tuple[int, str | None]]) -> list[Json]:
+    done = max((index for index, error in attempts if error is None), default=0)
+    errors = [error for index, error in attempts if index > done]
+    # One error may be only an interruption, so a step is tried twice.
+    if errors and len(errors) % 2 == 0 and "report" not in asked.results:
+        ending = " ".join([line for line in (errors[-1] or "").splitlines() if line.strip()][-3:])
+        summary = _('"{step}" failed, and the script cannot repair it: {error}')
+        return [call("report", status="blocked", summary=summary.format(step=steps[done].title, error=ending))]
+    if done == len(steps) and "report" in asked.results:
+        return [call("report", status="blocked", summary=cannot_answer())]
+    opening = call("step", index=done, status="done") if done else call("declare_steps", steps=[s.title for s in steps])
+    if done == len(steps):
+        return [opening, call("report", status="done", summary=work.summary, manual_checks=work.manual_checks)]
+    calls = (call(each["tool"], **{key: each[key] for key in each if key != "tool"}) for each in steps[done].calls)
+    return [opening, call("step", index=done + 1, status="running"), *calls]

@@ -1,0 +1,11 @@
+"""What the script says when it is asked for more than it has."""
+
+from orchestrator.i18n import _
+
+
+def unknown_work() -> str:
+    return _("This rehearsal has a script only for the demo's To do cards, unedited. Other work needs an API key.")
+
+
+def cannot_answer() -> str:
+    return _("This is a rehearsal: my replies are scripted, so I cannot act on your message. That needs an API key.")
