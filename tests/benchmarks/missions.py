@@ -1,0 +1,166 @@
+"""What a mission costs beyond its agents' own time: the real runner, git and SDK, with a scripted model on loopback.
+
+Usage: python -m tests.benchmarks.missions
+
+The 40 tasks are independent. For each, the model waits 3 to 6.9 s, then has one file committed and reports; the
+orchestrator answers at once, and merges. The ideal schedule is those waits alone, longest first on 8 agents; one
+agent's time is their sum. The mission's time runs from the green light to the end, as journalled: it holds the SDK's
+import, the worktrees, the commits, the merges and the orchestrator's turns. An idle runner has 8 agents waiting for the
+model.
+"""
+
+import heapq
+import os
+import queue
+import subprocess
+import sys
+import tempfile
+import time
+from contextlib import contextmanager
+from pathlib import Path
+from statistics import median
+
+from kanban.project import create_board
+from orchestrator.mission import events as ev
+from orchestrator.rehearsal.exchange import call, reply
+from orchestrator.rehearsal.server import MessagesServer
+from orchestrator.runner.journal import Journal
+from tests.benchmarks.terminal import Terminal
+from tests.orchestrator.stage import KEY, Model, Stage, commit, report, wait_for
+
+AGENTS = 8
+WAITS = {f"task{number:02}": 3 + number / 10 for number in range(40)}
+SCREEN_SAMPLES = 9
+IDLE_SECONDS = 20
+
+
+@contextmanager
+def staged(model):
+    """A fresh repository and home, and the environment that points at the scripted model."""
+    with tempfile.TemporaryDirectory() as folder, MessagesServer(model, KEY) as server:
+        home = Path(folder).resolve()
+        root = home / "project"
+        root.mkdir()
+        environment = {
+            "PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}",
+            "HOME": str(home),
+            "LANG": "C.UTF-8",
+            "ANTHROPIC_BASE_URL": server.url,
+            "ANTHROPIC_API_KEY": KEY,
+        }
+
+        def program(*start):
+            options = {"cwd": root, "env": environment, "check": True, "capture_output": True, "text": True}
+            return lambda *arguments: subprocess.run([*start, *arguments], **options)
+
+        git = program("git", "-c", "user.name=Bench", "-c", "user.email=bench@example.invalid")
+        stage = Stage(root, create_board(root), program("pupitre"), git, model, server, home)
+        git("init", "-q")
+        git("add", "--all")
+        git("commit", "-qm", "Start")
+        try:
+            yield stage, environment
+        finally:
+            stage.kill_runners()
+
+
+def timed(stage, kind):
+    """The journal's events of this kind, each with its wall-clock time."""
+    entries = Journal(stage.journal().folder).read()
+    return [(entry.at, event) for entry in entries for event in entry.events if isinstance(event, kind)]
+
+
+def ideal_seconds(waits):
+    free_at = [0.0] * AGENTS
+    for wait in sorted(waits, reverse=True):
+        heapq.heapreplace(free_at, free_at[0] + wait)
+    return max(free_at)
+
+
+def measure_schedule():
+    model, asked_at = Model(), {}
+
+    def waiting(task):
+        def turn(_asked):
+            asked_at[task] = time.time()
+            time.sleep(WAITS[task])
+            return reply(commit(f"{task}.txt", task), report())
+
+        return turn
+
+    model.turns = {task: [waiting(task)] for task in WAITS}
+    model.fields = {task: {"minutes": wait} for task, wait in WAITS.items()}  # Orders the queue, and never overruns.
+    with staged(model) as (stage, _environment):
+        stage.add(*WAITS)
+        stage.launch("--agents", str(AGENTS))
+        mission = stage.wait_until_parked()
+        assert len(mission.having("merged")) == len(WAITS), mission.reason
+        ((start, _),), ((end, _),) = timed(stage, ev.Launched), timed(stage, ev.Ended)
+        reported_at = {event.task: at for at, event in timed(stage, ev.Reported)}
+        assigned = [event for _at, event in timed(stage, ev.Assigned)]
+    gaps, previous = [], {}
+    for event in assigned:
+        if event.agent in previous:
+            gaps.append(asked_at[event.task] - reported_at[previous[event.agent]])
+        previous[event.agent] = event.task
+    ideal = ideal_seconds(WAITS.values())
+    return {
+        "report to the agent's next first request, median (ms)": (median(gaps) * 1000, 150),
+        "40 tasks on 8 agents, green light to end (s)": (end - start, None),
+        "of which before the first request (s)": (min(asked_at.values()) - start, None),
+        "of which after the last report (s)": (end - max(reported_at.values()), None),
+        "ideal schedule (s)": (ideal, None),
+        "mission ÷ ideal schedule": ((end - start) / ideal, 1.10),
+        "one agent's time ÷ mission": (sum(WAITS.values()) / (end - start), None),
+    }
+
+
+def measure_waiting():
+    model, replies = Model(), queue.SimpleQueue()
+    first, *others = tasks = list(WAITS)[:AGENTS]
+    model.hold(*others)
+    model.turns[first] = [lambda _asked: replies.get()] * (SCREEN_SAMPLES + 1)
+    try:
+        with staged(model) as (stage, environment):
+            stage.add(*tasks)
+            stage.launch("--agents", str(AGENTS))
+            wait_for(lambda: len(model.asked) == AGENTS)
+            (runner,) = stage.runners()
+            time.sleep(1)
+            idle = runner.cpu_percent(IDLE_SECONDS)
+            delays = []
+            with Terminal(["pupitre"], stage.root, environment) as terminal:
+                terminal.seconds_until(first)
+                terminal.settle(2)
+                for letter in "ABCDEFGHIJKLMNOP"[:SCREEN_SAMPLES]:
+                    terminal.settle(0.7)
+                    replies.put(reply(call("declare_steps", steps=[letter * 7])))
+                    terminal.seconds_until(letter * 7)
+                    drawn_at = time.time()
+                    delays.append(drawn_at - timed(stage, ev.StepsDeclared)[-1][0])
+            megabytes = runner.memory_info().rss / 1e6
+    finally:
+        model.release()
+        replies.put(reply(report()))
+    return {
+        "journalled step to its card on screen, median (ms)": (median(delays) * 1000, 200),
+        "idle runner (% of a core)": (idle, 1),
+        "runner with 8 builtin agents, resident (MB)": (megabytes, 200),
+    }
+
+
+def measure():
+    """By measure: the figure, and the most it should be."""
+    return measure_schedule() | measure_waiting()
+
+
+def table(results):
+    lines = ["| Measure | Figure | Target | Met |", "|---|--:|--:|---|"]
+    for name, (figure, target) in results.items():
+        verdict = f"{target:g} | {'yes' if figure <= target else 'no'}" if target else " | "
+        lines.append(f"| {name} | {figure:.{0 if figure >= 100 else 2}f} | {verdict} |")
+    return "\n".join(lines)
+
+
+if __name__ == "__main__":
+    print(table(measure()))
