@@ -15,7 +15,7 @@ DEBOUNCE_SECONDS = 0.015
 RESCAN_SECONDS = 3.0
 UNWATCHED_SECONDS = 0.5
 # Rescans are spaced so that they take this share of a core, however large the board.
-RESCAN_SHARE = 0.004
+RESCAN_SHARE = 0.0025
 LONGEST_RESCAN_SECONDS = 60.0
 
 # Not "opened" or "closed": the caller's own reads would wake it for ever.

@@ -32,7 +32,8 @@ from kanban.tui.writes import Writes
 
 
 class BoardScreen(Screen[None]):
-    AUTO_FOCUS = "BoardView"
+    # Keys belong to the screen. A focused board would be restyled and drawn again around each use of the filter.
+    AUTO_FOCUS = ""
 
     class SwitchAsked(Message):
         """The user wants another board."""
@@ -205,7 +206,7 @@ class BoardScreen(Screen[None]):
 
     async def _keep_filter(self) -> None:
         self._filter.display = bool((await self._filter.typed()).strip())
-        self.set_focus(self.view)
+        self.set_focus(None)
         self.on_input_changed()
 
     async def _clear_filter(self) -> None:

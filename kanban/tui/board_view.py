@@ -33,7 +33,7 @@ class Spot:
     card: int | None
 
 
-class BoardView(Widget, can_focus=True):
+class BoardView(Widget):
     COMPONENT_CLASSES = {f"board--{tone}" for tone in faces.TONES}
     ALLOW_SELECT = False
 
@@ -67,6 +67,7 @@ class BoardView(Widget, can_focus=True):
         self._widths: dict[int, int] = {}
         self._painting: Painter | None = None
         self._rows: list[Strip] = []
+        self._painted: list[list[Strip]] = []
         self._fill(snapshot)
         self.column = next((index for index, lane in enumerate(self.lanes) if lane.cards), 0)
 
@@ -258,7 +259,8 @@ class BoardView(Widget, can_focus=True):
         ids = list(snapshot.columns)
         self.column = ids.index(current) if current in ids else min(self.column, len(ids) - 1)
         self.snapshot = snapshot
-        self._painting = None
+        if self._painting:
+            self._painting.show(snapshot)
         self._fill_lanes()
 
     def _fill_lanes(self) -> None:
@@ -269,13 +271,19 @@ class BoardView(Widget, can_focus=True):
             self.selected = {card.id for card in self.chosen}
 
     def _arrange(self) -> None:
-        room = self.size.width - MARGIN
+        room, before, painted = self.size.width - MARGIN, self._widths, self._painted
         self._widths = widths.share(self.lanes, room, self._first, self.column) if room > 0 else {}
         self._first = min(self._widths, default=0)
         for column in self._widths:
             self.lanes[column].scroll(0, self._height, self._measure(column))
-        self._rows = []
-        self.refresh()
+        if not (painted and self._widths and before == self._widths):
+            self._rows, self._painted = [], []
+            self.refresh()
+            return
+        # Sending a column to the terminal costs more than finding that it has not changed.
+        self._rows = self._paint()
+        changed = (index for index, old, new in zip(before, painted, self._painted, strict=True) if old != new)
+        self.refresh(Region(0, 0, self.size.width, HEADER_ROW), *map(self._region_of, changed))
 
     def _repaint(self, *columns: int) -> None:
         self._rows = []
@@ -284,7 +292,7 @@ class BoardView(Widget, can_focus=True):
     def _paint(self) -> list[Strip]:
         painter, width = self._painter, self.size.width
         drops = dict([self._drag.target]) if self._drag and self._drag.target else {}
-        lanes = [
+        lanes = self._painted = [
             painter.lane(
                 self.lanes[index], lane_width, self._height, index == self.column, self.selected, drops.get(index)
             )

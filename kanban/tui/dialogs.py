@@ -119,7 +119,6 @@ class Menu(Dialog[int | None]):
         background-tint: transparent;
         scrollbar-size-vertical: 1;
     }
-    Menu OptionList:nocolor > .option-list--option-highlighted { text-style: bold reverse; }
     """
     BINDINGS = [
         Binding("escape", "cancel", show=False),

@@ -97,7 +97,7 @@ def framed(lines: Sequence[Line], width: int, *, cursor: bool, selected: bool) -
         for line in lines
     ]
     rule = flat * (width - 2)
-    top = shorten(f" ● {_('selected')} ", width - 2).ljust(width - 2, flat) if selected else rule
+    top = shorten(" ● " + _("selected") + " ", width - 2).ljust(width - 2, flat) if selected else rule
     return [[(corners[0] + top + corners[1], edge)], *body, [(corners[2] + rule + corners[3], edge)]]
 
 
@@ -118,6 +118,6 @@ def header_line(lane: Lane, width: int, *, cursor: bool) -> Line:
 def rule_line(note: str, width: int, *, cursor: bool, over: bool) -> Line:
     """The line under a header, with a note at its right end."""
     note = f" {note} " if note else ""
-    warning = shorten(f" {_('over the limit')} ", width - len(note)) if over else ""
+    warning = shorten(" " + _("over the limit") + " ", width - len(note)) if over else ""
     rule = ("━" if cursor else "─") * (width - len(note + warning))
     return [(warning, "error"), (rule, "cursor" if cursor else "frame"), (note, "muted")]

@@ -26,7 +26,7 @@ class GroupActions:
     async def open(self) -> None:
         choices: list[Choice] = [
             (
-                name if group.linked else f"{name} ({_('not linked')})",
+                name if group.linked else _("{group} (not linked)").format(group=name),
                 group.speciality,
                 partial(self._edit, name, group),
             )

@@ -22,7 +22,7 @@ Badges = Callable[[Card], Sequence[Badge]]
 
 
 class Painter:
-    """It remembers the cards it drew, so it is replaced when the snapshot, the badges or the theme change."""
+    """It remembers the cards it drew, so it is replaced when the theme changes."""
 
     def __init__(self, snapshot: Snapshot, badges: Badges, styles: Mapping[str, Style]) -> None:
         self._snapshot = snapshot
@@ -30,6 +30,13 @@ class Painter:
         self._styles = styles
         self._lines = lru_cache(512)(self._lay_out)
         self._face = lru_cache(512)(self._draw)
+        self._framed = lru_cache(512)(self._frame)
+
+    def show(self, snapshot: Snapshot) -> None:
+        """Any card may now say something else. Those that say the same keep their strips."""
+        self._snapshot = snapshot
+        self._lines.cache_clear()
+        self._face.cache_clear()
 
     def measure(self, width: int) -> Measure:
         return lambda card: len(self._face(card.id, width, False, False))
@@ -88,5 +95,10 @@ class Painter:
         return faces.card_lines(card, self._snapshot, self._badges(card), width - GAP - faces.FRAME_WIDTH, date.today())
 
     def _draw(self, card_id: str, width: int, cursor: bool, selected: bool) -> list[Strip]:
-        framed = faces.framed(self._lines(card_id, width), width - GAP, cursor=cursor, selected=selected)
+        return self._framed(tuple(map(tuple, self._lines(card_id, width))), width, cursor, selected)
+
+    def _frame(
+        self, lines: tuple[tuple[faces.Span, ...], ...], width: int, cursor: bool, selected: bool
+    ) -> list[Strip]:
+        framed = faces.framed(list(map(list, lines)), width - GAP, cursor=cursor, selected=selected)
         return [self.strip(line, width) for line in framed]
