@@ -51,6 +51,23 @@ PRICES = {
 }
 
 
+class SandboxSettings(Table, frozen=True):
+    enabled: bool = True
+    network: bool = True
+    ask: bool = False
+    wrapper: tuple[str, ...] = ()
+    readable: tuple[str, ...] = ()
+
+
+class Grants(Table, frozen=True):
+    """What the agents of one repository may have."""
+
+    files: tuple[str, ...] = ()
+    variables: tuple[str, ...] = ()
+    sockets: tuple[str, ...] = ()
+    readable: tuple[str, ...] = ()
+
+
 class Config(Table, frozen=True):
     api_key: str | None = None
     base_url: str | None = None
@@ -59,7 +76,11 @@ class Config(Table, frozen=True):
     prices: dict[str, Price] = {}
     retries: Annotated[int, Meta(ge=0, le=100)] = 6
     ready_seconds: Positive = 60
+    stall_seconds: Positive = 300
+    compact_tokens: Annotated[int, Meta(ge=1000)] = 150_000
     desktop_notifications: bool = True
+    sandbox: SandboxSettings = SandboxSettings()
+    repositories: dict[str, Grants] = {}
 
     @property
     def endpoint(self) -> str:
@@ -73,6 +94,12 @@ class Config(Table, frozen=True):
     @property
     def key_from_environment(self) -> bool:
         return bool(os.environ.get("ANTHROPIC_API_KEY"))
+
+    def grants(self, repository: Path) -> Grants:
+        listed = (
+            grants for path, grants in self.repositories.items() if Path(path).expanduser().resolve() == repository
+        )
+        return next(listed, Grants())
 
     def price(self, model: str) -> Price | None:
         return self.prices.get(model) or PRICES.get(model)
@@ -90,6 +117,8 @@ def load_config() -> Config:
         raise Refusal(str(Problem(str(config_path()), fault.line or 1, str(fault)))) from None
     except msgspec.ValidationError as error:
         raise Refusal(_("{path}: {cause}. Correct or remove it.").format(path=config_path(), cause=error)) from None
+    if os.environ.get("PUPITRE_SANDBOX", "").lower() in ("off", "0", "false", "no"):
+        config = replace(config, sandbox=replace(config.sandbox, enabled=False))
     return replace(
         config,
         api_key=(os.environ.get("ANTHROPIC_API_KEY") or config.api_key or "").strip() or None,

@@ -9,9 +9,11 @@ from kanban.plugins import BoardExtension, Host, Plugin
 
 class OrchestratorPlugin(Plugin):
     def commands(self) -> Sequence[click.Command]:
-        from orchestrator.cli import chat, demo, planning, reviewing, steering, verbs  # noqa: F401 - verbs register on import
+        # The modules of `mission` verbs register them as they are imported.
+        from orchestrator.cli import agents, ask, chat, demo, doctor, planning, reviewing, steering, verbs  # noqa: F401
 
-        return [planning.plan, planning.launch, planning.status, chat.chat, verbs.mission, demo.demo]
+        missions = [planning.plan, planning.launch, planning.status, chat.chat, verbs.mission]
+        return [*missions, ask.ask, agents.agents, doctor.doctor, demo.demo]
 
     def extend(self, host: Host) -> BoardExtension:
         from orchestrator.tui.extension import MissionExtension

@@ -1,8 +1,11 @@
 """What the user reads before the green light."""
 
+import shlex
+
 from orchestrator.config import Config, config_path
 from orchestrator.display import words
 from orchestrator.i18n import _
+from orchestrator.mission.brief import Sandbox
 from orchestrator.mission.outlook import at_green_light
 from orchestrator.mission.queue import reason_of
 from orchestrator.mission.state import Mission, Task
@@ -56,8 +59,25 @@ def terms(mission: Mission, config: Config) -> list[tuple[str, str]]:
         (_("Setup"), settings.setup or _("none")),
         (_("Check"), settings.check or _("none: merges are not tested")),
         *((_("Tools"), f"{', '.join(names)}: {', '.join(tools) or _('none')}") for tools, names in by_tools.items()),
-        (_("Sandbox"), _("none: agents' commands run with your own rights")),
+        *sandbox_terms(settings.sandbox),
         (_("Credential"), _credential(config)),
+    ]
+
+
+def sandbox_terms(sandbox: Sandbox) -> list[tuple[str, str]]:
+    if sandbox.why_not is None and sandbox.bubblewrap:
+        limits = _("bubblewrap: agents write only in their worktree, and cannot read your home folder")
+        limits += "; " + (_("network on") if sandbox.network else _("network off"))
+    elif sandbox.wrapper:
+        limits = _("only your own wrapper: {command}").format(command=shlex.join(sandbox.wrapper))
+    else:
+        limits = _("NONE: agents' commands run with your own rights.")
+        limits += f" {explain(sandbox.why_not)}" if sandbox.why_not else ""
+    granted = (*sandbox.files, *(f"${name}" for name in sandbox.variables), *sandbox.sockets, *sandbox.readable)
+    return [
+        (_("Sandbox"), limits),
+        *([(_("Given to agents"), ", ".join(granted))] if granted else []),
+        *([(_("Commands"), _("each waits for your approval"))] if sandbox.ask else []),
     ]
 
 

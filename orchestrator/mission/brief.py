@@ -59,6 +59,20 @@ class Group(Data, frozen=True):
     model: str | None = None
 
 
+class Sandbox(Data, frozen=True):
+    """The limits of agents' commands, and what the user lets through them."""
+
+    bubblewrap: bool = False
+    why_not: Reason | None = None
+    wrapper: tuple[str, ...] = ()
+    network: bool = True
+    ask: bool = False
+    files: tuple[str, ...] = ()
+    variables: tuple[str, ...] = ()
+    sockets: tuple[str, ...] = ()
+    readable: tuple[str, ...] = ()
+
+
 class Settings(Data, frozen=True):
     models: dict[Level, str]
     orchestrator_model: str
@@ -69,6 +83,7 @@ class Settings(Data, frozen=True):
     setup: str | None = None
     check: str | None = None
     ready_seconds: float = 60
+    sandbox: Sandbox = Sandbox()
 
 
 class Brief(Data, frozen=True):

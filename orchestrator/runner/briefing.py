@@ -16,6 +16,7 @@ from orchestrator.config import Config
 from orchestrator.i18n import _
 from orchestrator.mission.brief import MAX_AGENTS, Group, LeftOut, Reason, SentCard, Settings
 from orchestrator.mission.plan import agent_name
+from orchestrator.runner.sandboxing import sandbox_for
 from orchestrator.specialists import Specialist, load_specialists
 from orchestrator.tools.registry import WORK_TOOLS
 from orchestrator.workspace.repository import Repository
@@ -46,6 +47,7 @@ def settings_of(store: Store, board: Board, config: Config, overrides: Mapping[s
         models=config.models.by_level(),
         orchestrator_model=config.models.orchestrator or config.models.high,
         ready_seconds=config.ready_seconds,
+        sandbox=sandbox_for(store.root, config),
         **board_settings(store, board) | {key: value for key, value in overrides.items() if value is not None},
     )
 
@@ -82,6 +84,7 @@ def fingerprint(store: Store, board: Board, config: Config) -> dict[str, str]:
     parts = {f"mission.{key}": value for key, value in board_settings(store, board).items()}
     parts |= {f"groups.{name}": group for name, group in groups.items()}
     parts |= {"generalist": generalist, "models": config.models, "notice": config.notice}
+    parts["sandbox"] = sandbox_for(store.root, config)
     return {name: sha256(msgspec.json.encode(part)).hexdigest()[:16] for name, part in parts.items()}
 
 

@@ -11,6 +11,8 @@ from msgspec import Meta, Struct
 
 from orchestrator.tools.tool import Caller, Tool, ToolError
 from orchestrator.workspace.processes import KEPT_BYTES, Finished, run_in
+from orchestrator.workspace.repository import QUIET_GIT
+from orchestrator.workspace.sandbox import inherited
 from orchestrator.workspace.worktree import Worktree
 
 _READ_LINES = 2000
@@ -68,8 +70,11 @@ def _own_worktree(caller: Caller) -> Worktree:
 
 
 async def _git(caller: Caller, *arguments: str) -> Finished:
-    command = ["git", "--no-optional-locks", "-c", "core.fsmonitor=false", "-c", "core.quotePath=false", *arguments]
-    finished = await run_in(caller.folder, command, timeout=_SEARCH_SECONDS)
+    command = [*QUIET_GIT, "--no-optional-locks", "-c", "core.quotePath=false", *arguments]
+    if caller.worktree:
+        finished = await caller.worktree.run_git(command, timeout=_SEARCH_SECONDS, kept=KEPT_BYTES)
+    else:
+        finished = await run_in(caller.folder, command, inherited(["XDG_CONFIG_HOME"]), timeout=_SEARCH_SECONDS)
     if finished.status is None:
         raise ToolError(f"The search took over {_SEARCH_SECONDS} s. Narrow its path or pattern.")
     return finished

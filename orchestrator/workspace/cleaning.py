@@ -36,6 +36,7 @@ def _remove(worktree: Worktree, destinations: list[str]) -> Reason | None:
         if not any(repository.contains(destination, found.head) for destination in destinations):
             return Reason("kept_unmerged", (found.branch or found.head[:12],))
         repository.git("worktree", "remove", str(worktree.path))
+        worktree.forget()
     except Refused as refused:
         return refused.reason
     return None

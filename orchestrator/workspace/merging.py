@@ -45,12 +45,14 @@ def _candidate(workspace: Workspace, task: Task, commit: str) -> str:
     board = f":(literal){workspace.board_path}"
     if touched := repository.paths("diff", "--name-only", "--no-renames", tip, tree, "--", board):
         raise Refused("board_files", *map(readable, touched))
+    if nested := repository.changes(tip, tree).new_repositories:
+        raise Refused("nested_repository", *map(readable, nested))
     if conflicts:
         raise Refused("conflict", *map(readable, conflicts))
     trailers = [f"Pupitre-Mission: {workspace.brief.name}", f"Pupitre-Task: {task.id}"]
     trailers += [f"Pupitre-Card: {card}" for card in task.spec.cards]
     message = f"Merge: {one_line(task.spec.title)[:200]}\n\n" + "\n".join(map(one_line, trailers))
-    return repository.git("commit-tree", tree, "-p", tip, "-p", commit, "-m", message, **repository.identity("Pupitre"))
+    return repository.git("commit-tree", tree, "-p", tip, "-p", commit, "-m", message, author="Pupitre")
 
 
 async def _check(workspace: Workspace, candidate: str) -> None:
@@ -69,3 +71,4 @@ async def _check(workspace: Workspace, candidate: str) -> None:
 def remove_trial(workspace: Workspace) -> None:
     if workspace.trial.git_dir:
         workspace.repository.git("worktree", "remove", "--force", str(workspace.trial.path))
+        workspace.trial.forget()

@@ -2,7 +2,6 @@
 
 import asyncio
 import os
-import re
 import shutil
 import signal
 import subprocess
@@ -10,11 +9,11 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
+from typing import IO
 
 from orchestrator.waiting import happens
 
 KEPT_BYTES = 30_000
-_SECRET = re.compile("^(ANTHROPIC_|CLAUDE_CODE_OAUTH|PUPITRE_)")
 
 # The command's standard input is a pipe that only the runner holds. When it closes, on purpose or because the runner
 # was killed, the watcher ends the command's whole session: politely first, so that git removes its locks.
@@ -73,25 +72,28 @@ class _Capture(asyncio.SubprocessProtocol):
 
 async def run_in(
     folder: Path,
-    command: str | Sequence[str],
+    arguments: Sequence[str],
+    environment: Mapping[str, str],
     *,
-    environment: Mapping[str, str] | None = None,
     timeout: float | None = None,
     kept: int | None = KEPT_BYTES,
+    shell: bool = False,
+    into: IO[bytes] | None = None,
 ) -> Finished:
-    """Run a shell line, whose two streams are merged, or a program. No child outlives the call or the runner."""
-    shell = isinstance(command, str)
-    arguments = [shutil.which("bash") or "sh", "-c", command] if isinstance(command, str) else command
-    inherited = {name: value for name, value in os.environ.items() if not _SECRET.match(name)}
+    """Run a program with this environment alone. No child outlives the call or the runner.
+
+    A `shell` has its two streams merged, and may leave children in groups of their own.
+    """
     lifeline, held = os.pipe()
     capture = _Capture(kept)
-    with open(lifeline, "rb") as watched, open(held, "wb") as holder:  # noqa: PTH123 - descriptors
+    with os.fdopen(lifeline, "rb") as watched, os.fdopen(held, "wb") as holder:
         transport, _ = await asyncio.get_running_loop().subprocess_exec(
             lambda: capture,
             *("/bin/sh", "-c", _GUARD, "pupitre-guard", *arguments),
             cwd=folder,
-            env={**inherited, "PUPITRE_READ_ONLY": "1", "GIT_TERMINAL_PROMPT": "0", **(environment or {})},
+            env=environment,
             stdin=watched,
+            stdout=into or subprocess.PIPE,
             stderr=subprocess.STDOUT if shell else subprocess.PIPE,
             start_new_session=True,
         )
@@ -103,10 +105,8 @@ async def run_in(
             await _sweep(transport.get_pid(), whole_session=shell)
             await happens(capture.drained, 1)
             transport.close()
-    decoding = "replace" if shell else "surrogateescape"
-    return Finished(
-        transport.get_returncode() if in_time else None, capture.text(1, decoding), capture.text(2, "replace")
-    )
+    output = capture.text(1, "replace" if shell else "surrogateescape")
+    return Finished(transport.get_returncode() if in_time else None, output, capture.text(2, "replace"))
 
 
 async def _sweep(leader: int, *, whole_session: bool) -> None:

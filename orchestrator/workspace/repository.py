@@ -5,14 +5,17 @@ import re
 import shutil
 from functools import cached_property
 from pathlib import Path
+from typing import BinaryIO, NamedTuple, cast
 
 from orchestrator.mission.brief import Refused
 
+_GITLINK = "160000"
 MINIMUM_GIT = (2, 38)
 # Set when Pupitre is run from a git hook; they would aim every command at the user's index.
 _INHERITED = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_OBJECT_DIRECTORY", "GIT_PREFIX")
 # Our own bookkeeping runs none of the user's hooks, and never waits for a passphrase.
-QUIET_GIT = ("core.hooksPath=/dev/null", "core.fsmonitor=false", "commit.gpgSign=false", "maintenance.auto=false")
+_QUIET = ("core.hooksPath=/dev/null", "core.fsmonitor=false", "commit.gpgSign=false", "maintenance.auto=false")
+QUIET_GIT = ("git", *(part for setting in _QUIET for part in ("-c", setting)))
 
 
 class GitFailed(Refused):
@@ -21,17 +24,25 @@ class GitFailed(Refused):
         super().__init__("workspace", detail=" ".join(lines[:4]))
 
 
+class Changes(NamedTuple):
+    paths: list[str]
+    new_repositories: list[str]
+
+
+def top_of(start: Path) -> Path | None:
+    """The checkout that holds this folder. Needs no git, so that a board without it opens."""
+    return next((folder for folder in (start, *start.parents) if (folder / ".git").exists()), None)
+
+
 def common_dir(start: Path) -> Path | None:
-    """Where the repository keeps what its worktrees share. Needs no git, so that a board without it opens."""
-    for folder in (start, *start.parents):
-        link = folder / ".git"
-        if link.is_dir():
-            return link.resolve()
-        if link.is_file():
-            own = folder / os.fsdecode(link.read_bytes()).removeprefix("gitdir:").strip()
-            shared = own / "commondir"
-            return (own / os.fsdecode(shared.read_bytes()).strip() if shared.exists() else own).resolve()
-    return None
+    """Where the repository keeps what its worktrees share."""
+    if (top := top_of(start)) is None:
+        return None
+    if (top / ".git").is_dir():
+        return (top / ".git").resolve()
+    own = top / os.fsdecode((top / ".git").read_bytes()).removeprefix("gitdir:").strip()
+    shared = own / "commondir"
+    return (own / os.fsdecode(shared.read_bytes()).strip() if shared.exists() else own).resolve()
 
 
 class Repository:
@@ -46,19 +57,24 @@ class Repository:
             os.environ.pop(name, None)
         self.root = root
         self.common_dir = shared
-        self.top = next(folder for folder in (root, *root.parents) if (folder / ".git").exists())
+        self.top = top_of(root) or root
         self._git = git.Git(self.top)
         self._git.update_environment(GIT_OPTIONAL_LOCKS="0", GIT_TERMINAL_PROMPT="0")
 
-    def attempt(self, *arguments: str, **environment: str) -> tuple[int, str, str]:
-        options = [part for setting in QUIET_GIT for part in ("-c", setting)]
-        status, output, errors = self._git.execute(
-            ["git", *options, *arguments], with_extended_output=True, with_exceptions=False, env=environment
+    def attempt(
+        self, *arguments: str, stdin: BinaryIO | None = None, author: str | None = None
+    ) -> tuple[int, str, str]:
+        outcome = self._git.execute(
+            [*QUIET_GIT, *arguments],
+            istream=stdin,
+            with_extended_output=True,
+            with_exceptions=False,
+            env=self.identity(author) if author else None,
         )
-        return status, output, errors
+        return cast(tuple[int, str, str], outcome)
 
-    def git(self, *arguments: str, **environment: str) -> str:
-        status, output, errors = self.attempt(*arguments, **environment)
+    def git(self, *arguments: str, stdin: BinaryIO | None = None, author: str | None = None) -> str:
+        status, output, errors = self.attempt(*arguments, stdin=stdin, author=author)
         if status:
             raise GitFailed(errors or output)
         return output
@@ -81,6 +97,11 @@ class Repository:
 
     def paths(self, *arguments: str) -> list[str]:
         return [path for path in self.git(arguments[0], "-z", *arguments[1:]).split("\0") if path]
+
+    def changes(self, *revisions: str) -> Changes:
+        fields = self.paths("diff", "--raw", "--no-renames", "--ignore-submodules=none", *revisions, "--")
+        modes = {path: line[1:].split()[:2] for line, path in zip(fields[::2], fields[1::2], strict=True)}
+        return Changes(list(modes), [path for path, (old, new) in modes.items() if new == _GITLINK != old])
 
     @cached_property
     def git_dir(self) -> Path:

@@ -1,10 +1,12 @@
 """A mission's branches and worktrees, and the one way in which an agent's work is collected."""
 
 import asyncio
+import re
 from pathlib import Path
 
 from orchestrator.mission.brief import Brief
 from orchestrator.mission.state import Mission, Task, Work
+from orchestrator.workspace.confined import ConfinedWorktree, SandboxedWorktree
 from orchestrator.workspace.repository import Repository
 from orchestrator.workspace.worktree import Condition, Worktree
 
@@ -17,20 +19,26 @@ class Workspace:
         self.repository = repository
         self.brief = brief
         self.branch = f"pupitre/{brief.name}"
-        self.mission = self._worktree(brief.name, self.branch)
+        sandboxed = brief.settings.sandbox.bubblewrap
+        self._confined = ConfinedWorktree if sandboxed else Worktree
+        self._folder = repository.worktrees_folder
+        self.mission = (SandboxedWorktree if sandboxed else Worktree)(
+            repository, brief, self._folder / brief.name, self.branch
+        )
         # No mission's name has a dot, so this one collides with none.
-        self.trial = self._worktree(f"{brief.name}.check", None)
+        self.trial = self._confined(repository, brief, self._folder / f"{brief.name}.check", None)
+        self._agents: dict[str, Worktree] = {}
         self._opening = asyncio.Lock()
         self._opened = False
 
-    def _worktree(self, folder: str, branch: str | None) -> Worktree:
-        path = self.repository.worktrees_folder / folder
-        return Worktree(self.repository, path, branch, mission=self.brief.name, board=self.brief.board)
-
     def of_agent(self, agent: str) -> Worktree:
-        worktree = self._worktree(f"{self.brief.name}-{agent}", f"{self.branch}-{agent}")
-        worktree.author = f"{agent} (Pupitre)"
-        return worktree
+        if agent not in self._agents:
+            path, branch = self._folder / f"{self.brief.name}-{agent}", f"{self.branch}-{agent}"
+            self._agents[agent] = self._confined(self.repository, self.brief, path, branch, f"{agent} (Pupitre)")
+        return self._agents[agent]
+
+    async def tip(self) -> str:
+        return await asyncio.to_thread(self.repository.git, "rev-parse", "--verify", f"refs/heads/{self.branch}")
 
     @property
     def board_path(self) -> str:
@@ -47,48 +55,54 @@ class Workspace:
         assert mission.launch is not None
         await self.open(mission.launch.base)
         worktree = self.of_agent(agent)
-        tip = f"refs/heads/{self.branch}"
-        await worktree.ensure(tip)
+        await worktree.ensure(f"refs/heads/{self.branch}")
         if task.stage != "preparing":  # Going on after a pause or a crash, with the files as they were.
             return await worktree.set_up(self.brief.settings.setup, COMMAND_SECONDS)
-        found = await worktree.condition()
+        found, tip = await asyncio.gather(worktree.condition(), self.tip())
         safe = {mission.launch.base}
         safe.update(commit for other in mission.tasks.values() for commit in _commits(other))
         if found.changed_files or found.head not in safe or found.branch != worktree.branch:
-            await self._save(worktree, found, f"found/{agent}")
+            await self._save(worktree, found, f"found/{agent}", tip)
         if found.branch != worktree.branch:
             worktree.refuse_if_checked_out_elsewhere(await asyncio.to_thread(self.repository.checkouts))
         earlier = task.work if task.work and (task.work.changed or task.work.uncommitted_ref) else None
         await worktree.reset(earlier.commit if earlier else tip, untracked=found.changed_files)
         await worktree.set_up(self.brief.settings.setup, COMMAND_SECONDS)
         if earlier and earlier.uncommitted_ref:
-            await worktree.git("read-tree", "--reset", "-u", earlier.uncommitted_ref)
-            await worktree.git("reset", "--quiet")
+            saved = await asyncio.to_thread(self.repository.git, "rev-parse", "--verify", earlier.uncommitted_ref)
+            await worktree.script('git read-tree --reset -u "$1"; git reset --quiet', saved)
         return None
 
     async def collect(self, agent: str, task: Task) -> Work:
         """Pin the task's commits and uncommitted files under refs. Repeating it changes nothing."""
         worktree = self.of_agent(agent)
         await worktree.ensure(f"refs/heads/{self.branch}")
-        found = await worktree.condition()
-        uncommitted, difference = await asyncio.gather(
-            self._save(worktree, found, f"task-{task.number}"),
-            worktree.git("diff", "--name-only", "--no-renames", f"refs/heads/{self.branch}...{found.head}", "--"),
-        )
-        return Work(found.head, bool(difference), uncommitted, tuple(map(readable, found.changed_files[:_FILES_NAMED])))
+        found, tip = await asyncio.gather(worktree.condition(), self.tip())
+        uncommitted = await self._save(worktree, found, f"task-{task.number}", tip)
+        changes = await asyncio.to_thread(self.repository.changes, f"{tip}...{found.head}")
+        if not changes.new_repositories:  # The user's own git would obey such a repository's settings.
+            await asyncio.to_thread(worktree.mirror, found.head, f"{self._refs}/found/{agent}")
+        named = tuple(map(readable, found.changed_files[:_FILES_NAMED]))
+        return Work(found.head, bool(changes.paths), uncommitted, named)
 
-    async def _save(self, worktree: Worktree, found: Condition, label: str) -> str | None:
+    @property
+    def _refs(self) -> str:
+        return f"refs/pupitre/{self.brief.name}"
+
+    async def _save(self, worktree: Worktree, found: Condition, label: str, tip: str) -> str | None:
         """Refs are named after their content, so that saving never overwrites."""
-        refs = f"refs/pupitre/{self.brief.name}/{label}"
-        await worktree.git("update-ref", f"{refs}/{found.head[:12]}", found.head)
-        # An agent that left its branch may have left commits on it too.
-        if found.branch != worktree.branch and (left := self.repository.commit(f"refs/heads/{worktree.branch}")):
-            await worktree.git("update-ref", f"{refs}/{left[:12]}", left)
-        if not found.changed_files:
-            return None
-        commit = await worktree.snapshot(found)
-        await worktree.git("update-ref", ref := f"{refs}/uncommitted-{commit[:12]}", commit)
-        return ref
+        commits = {found.head[:12]: found.head}
+        if found.branch != worktree.branch:  # An agent that left its branch may have left commits on it too.
+            left = await worktree.git("for-each-ref", "--format=%(objectname)", f"refs/heads/{worktree.branch}")
+            commits |= {left[:12]: left} if re.fullmatch("[0-9a-f]+", left) else {}
+        uncommitted = None
+        if found.changed_files:
+            snapshot = await worktree.snapshot(found)
+            commits[uncommitted := f"uncommitted-{snapshot[:12]}"] = snapshot
+        await worktree.export(list(commits.values()), tip)
+        for name, commit in commits.items():
+            await asyncio.to_thread(self.repository.git, "update-ref", f"{self._refs}/{label}/{name}", commit)
+        return uncommitted and f"{self._refs}/{label}/{uncommitted}"
 
 
 def workspace_of(brief: Brief) -> Workspace:

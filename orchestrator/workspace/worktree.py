@@ -3,20 +3,32 @@
 import asyncio
 import os
 import re
+import shlex
 import shutil
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from itertools import count
 from pathlib import Path
-from tempfile import TemporaryDirectory
+from typing import IO
 
 from kanban import files
 from kanban.project import HOME_POINTER
-from orchestrator.mission.brief import Refused
+from orchestrator.mission.brief import Brief, Refused
 from orchestrator.workspace.processes import Finished, run_in
 from orchestrator.workspace.repository import QUIET_GIT, GitFailed, Repository
+from orchestrator.workspace.sandbox import inherited
 
 _SET_UP = "pupitre-set-up"
 _OWNER = "pupitre-owner"
+_SLOT = "pupitre-slot"
+_GIT_SECONDS = 600
+_SNAPSHOT = """
+export GIT_INDEX_FILE="$GIT_DIR/pupitre-index.$$"
+trap 'rm -f "$GIT_INDEX_FILE"' EXIT
+cp -p "$GIT_DIR/index" "$GIT_INDEX_FILE"
+git add --all -- . "$@"
+git commit-tree "$(git write-tree)" -p HEAD -m "Files left uncommitted"
+"""
 
 
 @dataclass(frozen=True)
@@ -27,13 +39,16 @@ class Condition:
 
 
 class Worktree:
-    def __init__(self, repository: Repository, path: Path, branch: str | None, *, mission: str, board: str) -> None:
+    """Its commands run with the user's own rights. `confined.py` puts them in the sandbox."""
+
+    def __init__(
+        self, repository: Repository, brief: Brief, path: Path, branch: str | None, author: str = "Pupitre"
+    ) -> None:
         self.repository = repository
+        self.brief = brief
         self.path = path
         self.branch = branch
-        self._mission = mission
-        self._board = board
-        self.author = "Pupitre"
+        self.author = author
 
     @property
     def git_dir(self) -> Path | None:
@@ -43,25 +58,46 @@ class Worktree:
             return None
         folder = (self.path / os.fsdecode(link.read_bytes()).removeprefix("gitdir:").strip()).resolve()
         ours = folder.parent == self.repository.common_dir / "worktrees"
-        return folder if ours and files.read_if_present(folder / _OWNER) == self._mission.encode() else None
+        return folder if ours and files.read_if_present(folder / _OWNER) == self.brief.name.encode() else None
 
-    def _own_git_dir(self) -> Path:
+    def own_git_dir(self) -> Path:
         if (folder := self.git_dir) is None:
             raise Refused("foreign_folder", detail=str(self.path))
         return folder
+
+    @property
+    def active_git_dir(self) -> Path:
+        """The one that commands in the worktree use."""
+        return self.own_git_dir()
 
     async def ensure(self, start: str) -> None:
         """Call only while no process of ours is in the worktree: a lock there is then that of a killed one."""
         if self.git_dir is None:
             await asyncio.to_thread(self._create, start)
-        stale = list(self._own_git_dir().glob("*.lock"))
-        if self.branch:
-            stale.append(self.repository.common_dir / "refs/heads" / f"{self.branch}.lock")
-        for lock in stale:
-            lock.unlink(missing_ok=True)
+        for folder in {self.own_git_dir(), self.active_git_dir, self.repository.common_dir}:
+            stale = [folder / f"refs/heads/{self.branch}.lock"]
+            stale += [] if folder == self.repository.common_dir else folder.glob("*.lock")
+            for lock in stale:
+                if lock.is_file() and lock.resolve() == lock:
+                    lock.unlink()
         # A missing index tells a worktree whose first checkout was cut short.
-        if not (self._own_git_dir() / "index").exists():
-            await self.git("reset", "--quiet", "--hard")
+        if not (self.own_git_dir() / "index").exists():
+            await self._check_out()
+            self._copy_granted_files()
+
+    async def _check_out(self) -> None:
+        await self.git("reset", "--quiet", "--hard")
+
+    def _copy_granted_files(self) -> None:
+        for name in self.brief.settings.sandbox.files:
+            source, target = self.repository.top / name, self.path / name
+            if (
+                source.is_file()
+                and not os.path.lexists(target)
+                and target.resolve().is_relative_to(self.path.resolve())
+            ):
+                target.parent.mkdir(parents=True, exist_ok=True)
+                shutil.copy(source, target)
 
     def _create(self, start: str) -> None:
         repository = self.repository
@@ -80,38 +116,83 @@ class Worktree:
                 repository.git("worktree", "add", "--quiet", "--force", "--no-checkout", *target)
             folder = Path(repository.git("-C", str(self.path), "rev-parse", "--absolute-git-dir"))
             (folder / HOME_POINTER).write_bytes(os.fsencode(repository.root))
-            (folder / _OWNER).write_text(self._mission)
+            taken = {slot.read_text() for slot in folder.parent.glob(f"*/{_SLOT}")}
+            (folder / _SLOT).write_text(next(slot for slot in map(str, count(1)) if slot not in taken))
+            (folder / _OWNER).write_text(self.brief.name)
 
     def refuse_if_checked_out_elsewhere(self, checkouts: dict[Path, str | None]) -> None:
         for path, branch in checkouts.items():
             if self.branch and branch == self.branch and path != self.path:
                 raise Refused("branch_checked_out", self.branch, detail=str(path))
 
+    def environment(self) -> dict[str, str]:
+        """For an agent's or the board's commands. It holds no key, and nothing with which to push."""
+        settings = {"commit.gpgSign": "false", "credential.helper": ""}
+        return {
+            **inherited(self.brief.settings.sandbox.variables),
+            **self.repository.identity(self.author),
+            "PUPITRE_BOARD": self.brief.board,
+            "PUPITRE_READ_ONLY": "1",
+            "PUPITRE_SLOT": (self.own_git_dir() / _SLOT).read_text(),
+            "GIT_EDITOR": "true",
+            "GIT_TERMINAL_PROMPT": "0",
+            "GIT_SSH_COMMAND": "false",
+            "GIT_CONFIG_COUNT": str(len(settings)),
+            **{f"GIT_CONFIG_KEY_{number}": key for number, key in enumerate(settings)},
+            **{f"GIT_CONFIG_VALUE_{number}": value for number, value in enumerate(settings.values())},
+        }
+
+    def confine(self, arguments: Sequence[str], environment: Mapping[str, str]) -> tuple[list[str], dict[str, str]]:
+        """The command line and environment that run an agent's program within its limits."""
+        wrapper = (part.replace("{worktree}", str(self.path)) for part in self.brief.settings.sandbox.wrapper)
+        return [*wrapper, *arguments], dict(environment)
+
+    def git_command(self, arguments: Sequence[str], environment: Mapping[str, str]) -> tuple[list[str], dict[str, str]]:
+        """The same for Pupitre's own git. Naming the git folder keeps it from finding one further up."""
+        own = {name: value for name, value in os.environ.items() if name.startswith(("GIT_CONFIG_", "XDG_"))}
+        return list(arguments), {
+            **own,
+            **environment,
+            "GIT_DIR": str(self.own_git_dir()),
+            "GIT_WORK_TREE": str(self.path),
+        }
+
     async def shell(self, command: str, timeout: float | None) -> Finished:
         """Run an agent's or the board's command line."""
-        environment = {
-            **self.repository.identity(self.author),
-            "PUPITRE_BOARD": self._board,
-            "GIT_EDITOR": "true",
-            "GIT_CONFIG_COUNT": "1",
-            "GIT_CONFIG_KEY_0": "commit.gpgSign",
-            "GIT_CONFIG_VALUE_0": "false",
-        }
-        return await run_in(self.path, command, environment=environment, timeout=timeout)
+        confined = self.confine([shutil.which("bash") or "sh", "-c", command], self.environment())
+        return await run_in(self.path, *confined, timeout=timeout, shell=True)
 
-    async def git(self, *arguments: str, **environment: str) -> str:
-        # Naming the git folder keeps a damaged worktree from reaching a repository further up.
-        place = ["--git-dir", str(self._own_git_dir()), "--work-tree", str(self.path)]
-        options = [part for setting in QUIET_GIT for part in ("-c", setting)]
-        environment |= self.repository.identity(self.author) | {"GIT_OPTIONAL_LOCKS": "0"}
-        finished = await run_in(self.path, ["git", *place, *options, *arguments], environment=environment, kept=None)
-        if finished.status:
-            raise GitFailed(finished.errors or finished.output)
-        return finished.output.removesuffix("\n")
+    async def run_git(
+        self,
+        arguments: Sequence[str],
+        *,
+        timeout: float = _GIT_SECONDS,
+        kept: int | None = None,
+        into: IO[bytes] | None = None,
+    ) -> Finished:
+        environment = inherited() | self.repository.identity(self.author) | {"GIT_OPTIONAL_LOCKS": "0"}
+        return await run_in(self.path, *self.git_command(arguments, environment), timeout=timeout, kept=kept, into=into)
+
+    async def git(self, *arguments: str) -> str:
+        return _output(await self.run_git([*QUIET_GIT, *arguments]))
+
+    async def script(self, lines: str, *arguments: str, into: IO[bytes] | None = None) -> str:
+        """Several of our own git commands, at the price of one start."""
+        prelude = f'git() {{ command {shlex.join(QUIET_GIT)} "$@"; }}\n'
+        return _output(await self.run_git(["/bin/sh", "-ec", prelude + lines, "sh", *arguments], into=into))
+
+    async def export(self, commits: Sequence[str], known: str) -> None:
+        """Bring these commits into the repository, which has `known`. Outside a sandbox they are there already."""
+
+    def mirror(self, commit: str, keep_under: str) -> None:
+        """Make the worktree's real branch say what the agent's does. Outside a sandbox they are one."""
+
+    def forget(self) -> None:
+        """Remove what Pupitre kept for a worktree that is gone."""
 
     async def set_up(self, command: str | None, timeout: float) -> None:
         """Run the board's `setup` once, and note what it made: that is not the agent's work."""
-        done = self._own_git_dir() / _SET_UP
+        done = self.own_git_dir() / _SET_UP
         if not command or done.exists():
             return
         finished = await self.shell(command, timeout)
@@ -121,7 +202,7 @@ class Worktree:
         files.replace(done, os.fsencode(made), durable=False)
 
     def _made_by_setup(self) -> list[str]:
-        listed = files.read_if_present(self._own_git_dir() / _SET_UP) or b""
+        listed = files.read_if_present(self.own_git_dir() / _SET_UP) or b""
         return [path for path in os.fsdecode(listed).split("\0") if path]
 
     async def condition(self) -> Condition:
@@ -136,27 +217,17 @@ class Worktree:
             if entry[0] != "?" or not any(path == own or (own.endswith("/") and path.startswith(own)) for own in made):
                 changed.append(path)
         branch = headers["branch.head"]
-        return Condition(headers["branch.oid"], None if branch == "(detached)" else branch, changed)
+        return Condition(_commit_id(headers["branch.oid"]), None if branch == "(detached)" else branch, changed)
 
     async def snapshot(self, condition: Condition) -> str:
         """A commit of the uncommitted files, made through a private index."""
-        folder = self._own_git_dir()
         # A folder in the list is a nested repository, which git cannot hold and never cleans away.
-        present = [path for path in condition.changed_files if path[-1] != "/" and os.path.lexists(self.path / path)]
-        with TemporaryDirectory(dir=folder) as scratch:
-            index, listing = Path(scratch, "index"), Path(scratch, "paths")
-            shutil.copy2(folder / "index", index)
-            private = {"GIT_INDEX_FILE": str(index), "GIT_LITERAL_PATHSPECS": "1"}
-            await self.git("add", "--update", **private)
-            if present:
-                listing.write_bytes(os.fsencode("\0".join(present)))
-                await self.git("add", "--force", f"--pathspec-from-file={listing}", "--pathspec-file-nul", **private)
-            tree = await self.git("write-tree", **private)
-        return await self.git("commit-tree", tree, "-p", condition.head, "-m", "Files left uncommitted")
+        left_out = [*self._made_by_setup(), *(path for path in condition.changed_files if path.endswith("/"))]
+        return _commit_id(await self.script(_SNAPSHOT, *(f":(exclude,literal){path}" for path in left_out)))
 
     async def reset(self, commit: str, *, untracked: Sequence[str] = ()) -> None:
         """Throw away what the worktree holds. The caller has saved it."""
-        folder = self._own_git_dir()
+        folder = self.active_git_dir
         for marker, command in (("rebase-merge", "rebase"), ("rebase-apply", "rebase"), ("sequencer", "cherry-pick")):
             if (folder / marker).exists():
                 await self.git(command, "--quit")
@@ -166,6 +237,19 @@ class Worktree:
         if untracked:
             spared = ("--exclude=/" + re.sub(r"([][*?\\])", r"\\\1", path) for path in self._made_by_setup())
             await self.git("clean", "--quiet", "--force", "-d", *spared)
+
+
+def _output(finished: Finished) -> str:
+    if finished.status != 0:
+        raise GitFailed(finished.errors or finished.output)
+    return finished.output.removesuffix("\n")
+
+
+def _commit_id(text: str) -> str:
+    """It goes on to name refs and revisions outside the sandbox."""
+    if not re.fullmatch("[0-9a-f]{40}|[0-9a-f]{64}", text):
+        raise GitFailed(f"HEAD is not a commit: {text[:80]}")
+    return text
 
 
 def tail(finished: Finished, lines: int = 40) -> str:

@@ -7,13 +7,14 @@ from orchestrator.tools.registry import WORK_TOOLS, Toolbox
 from orchestrator.tools.tool import Caller
 from orchestrator.workspace.repository import Repository
 from orchestrator.workspace.worktree import Worktree
+from tests.orchestrator.mission.bench import Bench
 
 
 @pytest.fixture
 async def worktree(root, git):
     git("init", "-q")
     git("commit", "-q", "--allow-empty", "-m", "Start")
-    made = Worktree(Repository(root), root.with_name("own"), "own", mission="m", board="main")
+    made = Worktree(Repository(root), Bench().mission.brief, root.with_name("own"), "own")
     await made.ensure("HEAD")
     return made
 

@@ -3,17 +3,18 @@ import shutil
 import pytest
 from msgspec.structs import replace
 
-from orchestrator.mission.brief import Refused
+from orchestrator.mission.brief import Refused, Sandbox
 from orchestrator.mission.state import Launch
 from orchestrator.workspace.merging import merge
 from orchestrator.workspace.repository import Repository
 from orchestrator.workspace.workspace import Workspace
 from tests.orchestrator.mission.bench import Bench, task
+from tests.orchestrator.stage import needs_bubblewrap
 
 
 class Shop:
-    def __init__(self, root, git):
-        mission = Bench().launch(task("a"), task("b")).mission
+    def __init__(self, root, git, sandbox):
+        mission = Bench(sandbox=sandbox).launch(task("a"), task("b")).mission
         launch = Launch(git("rev-parse", "HEAD"), "main", "", "")
         self.mission = replace(mission, brief=replace(mission.brief, root=str(root)), launch=launch)
         self.workspace = Workspace(Repository(root), self.mission.brief)
@@ -29,14 +30,14 @@ class Shop:
         return await merge(self.workspace, self.task, work.commit)
 
 
-@pytest.fixture
-def shop(root, store, git):
+@pytest.fixture(params=["plain", pytest.param("sandboxed", marks=needs_bubblewrap)])
+def shop(root, store, git, request):
     git("init", "-q", "-b", "main")
     for name in ("README.md", "old.txt"):
         (root / name).write_text("start\n")
     git("add", "-A")
     git("commit", "-qm", "Start")
-    return Shop(root, git)
+    return Shop(root, git, Sandbox(bubblewrap=request.param == "sandboxed"))
 
 
 async def test_uncommitted_files_are_saved_before_a_reset_and_come_back_with_the_task(shop, git):

@@ -1,0 +1,3 @@
+import click
+
+agents = click.Command("agents")

@@ -1,0 +1,3 @@
+import click
+
+ask = click.Command("ask")

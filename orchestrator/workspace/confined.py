@@ -1,0 +1,118 @@
+"""A worktree whose commands, git included, all run in the sandbox."""
+
+import asyncio
+import os
+import shutil
+from collections.abc import Mapping, Sequence
+from functools import cached_property
+from pathlib import Path
+from tempfile import TemporaryFile
+
+from platformdirs import user_cache_path
+
+from kanban import files
+from orchestrator.config import config_path
+from orchestrator.workspace.private_git import create_private_git, object_folders
+from orchestrator.workspace.processes import Finished
+from orchestrator.workspace.repository import GitFailed
+from orchestrator.workspace.sandbox import PRIVATE_GIT, Cell
+from orchestrator.workspace.worktree import Worktree
+
+_MIRRORED = "pupitre-mirrored"
+
+
+class SandboxedWorktree(Worktree):
+    """Shell commands run in the sandbox. Pupitre's own git does not, so no agent may control its files."""
+
+    @property
+    def store(self) -> Path:
+        return self.repository.common_dir / "pupitre/missions" / self.brief.name / "sandboxes" / self.path.name
+
+    @cached_property
+    def cell(self) -> Cell:
+        repository, sandbox = self.repository, self.brief.settings.sandbox
+        role = self.path.name.removeprefix(self.brief.name).strip("-.") or "mission"
+        cache = user_cache_path("pupitre") / "packages" / files.private_name(repository.common_dir) / role
+        cache.mkdir(parents=True, exist_ok=True)
+        secrets = (repository.top, repository.common_dir, repository.worktrees_folder, config_path().parent)
+        shared = (*object_folders(repository.common_dir / "objects"), repository.common_dir / "hooks")
+        granted = (Path(path).expanduser().resolve() for path in (*sandbox.readable, *sandbox.sockets))
+        readable = (*shared, repository.root / "boards", *granted)
+        return Cell(
+            self.path, self.store, cache, [path.resolve() for path in secrets], readable, network=sandbox.network
+        )
+
+    def confine(self, arguments: Sequence[str], environment: Mapping[str, str]) -> tuple[list[str], dict[str, str]]:
+        return self.cell.command(arguments), {**environment, **self.cell.environment}
+
+    async def ensure(self, start: str) -> None:
+        await super().ensure(start)
+        if not (self.store / "git").exists():
+            await asyncio.to_thread(self._enter)
+
+    def _enter(self) -> None:
+        real = self.own_git_dir()
+        head = self.repository.git("--git-dir", str(real), "rev-parse", "HEAD")
+        (real / _MIRRORED).write_text(head)
+        create_private_git(self.store, self.repository, real, self.branch, head)
+
+    def forget(self) -> None:
+        shutil.rmtree(self.store, ignore_errors=True)
+
+
+class ConfinedWorktree(SandboxedWorktree):
+    """A repository planted in an agent's files could make git run anything, so Pupitre's git is confined too."""
+
+    _shared_tip: str | None = None
+
+    @property
+    def active_git_dir(self) -> Path:
+        return self.store / "git"
+
+    def git_command(self, arguments: Sequence[str], environment: Mapping[str, str]) -> tuple[list[str], dict[str, str]]:
+        self.own_git_dir()
+        return self.confine(arguments, {**environment, "GIT_DIR": str(PRIVATE_GIT), "GIT_WORK_TREE": str(self.path)})
+
+    async def _check_out(self) -> None:
+        real = ("--git-dir", str(self.own_git_dir()), "--work-tree", str(self.path))
+        if self.active_git_dir.exists():  # The folder was deleted by hand, and the agent's commits were not.
+            await self.git("reset", "--quiet", "--hard")
+            await asyncio.to_thread(self.repository.git, *real, "read-tree", "HEAD")
+        else:  # No agent has been here yet, and the user's filters, such as LFS, work only outside.
+            await asyncio.to_thread(self.repository.git, *real, "reset", "--quiet", "--hard")
+
+    async def shell(self, command: str, timeout: float | None) -> Finished:
+        await self.share_mission_branch()
+        return await super().shell(command, timeout)
+
+    async def share_mission_branch(self) -> None:
+        """So that `git merge pupitre/<mission>` means the same inside as outside."""
+        branch = f"refs/heads/pupitre/{self.brief.name}"
+        tip = await asyncio.to_thread(self.repository.commit, branch)
+        if tip and tip != self._shared_tip:
+            await self.git("update-ref", branch, tip)
+            self._shared_tip = tip
+
+    async def export(self, commits: Sequence[str], known: str) -> None:
+        with TemporaryFile(dir=self.store) as pack:
+            script = 'printf "%s\\n" "$@" | git pack-objects --revs --stdout --local --quiet'
+            await self.script(script, *commits, f"^{known}", into=pack)
+            pack.seek(0)
+            # --strict refuses broken objects, missing ones, and paths such as .git in a tree.
+            await asyncio.to_thread(self.repository.git, "unpack-objects", "--strict", "-q", stdin=pack)
+
+    def mirror(self, commit: str, keep_under: str) -> None:
+        repository, real = self.repository, self.own_git_dir()
+        if any(branch == self.branch and path != self.path for path, branch in repository.checkouts().items()):
+            return
+        branch = f"refs/heads/{self.branch}"
+        try:
+            repository.git(
+                "update-ref", branch, commit, os.fsdecode(files.read_if_present(real / _MIRRORED) or b"0" * 40)
+            )
+        except GitFailed:  # Someone committed on the branch from outside.
+            if theirs := repository.commit(branch):
+                repository.git("update-ref", f"{keep_under}/{theirs[:12]}", theirs)
+            repository.git("update-ref", branch, commit)
+        (real / _MIRRORED).write_text(commit)
+        repository.git("--git-dir", str(real), "read-tree", commit)

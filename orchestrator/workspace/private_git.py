@@ -1,0 +1,68 @@
+"""A git folder of the agent's own. It borrows the repository's objects, so that commits work and nothing else leaks."""
+
+import os
+import shutil
+from pathlib import Path
+
+from kanban import files
+from kanban.project import HOME_POINTER
+from orchestrator.workspace.repository import Repository
+from orchestrator.workspace.sandbox import PRIVATE_GIT
+
+# What decides how files are read and committed. Remotes and credentials are not among it. Nor is LFS, whose objects
+# would stay behind in the private folder.
+_COPIED_SETTINGS = (
+    r"^(core\.(autocrlf|eol|filemode|ignorecase|symlinks|hookspath|repositoryformatversion)"
+    r"|extensions\.objectformat|filter\..*)$"
+)
+
+
+def create_private_git(store: Path, repository: Repository, real: Path, branch: str | None, head: str) -> None:
+    """From the worktree's `real` git folder. Once this is done, nothing outside the sandbox writes in it again."""
+    draft = store / "git.new"
+    shutil.rmtree(draft, ignore_errors=True)
+    shared = repository.common_dir
+    excludes = repository.attempt("config", "--type=path", "--get", "core.excludesFile")[1] or (
+        Path(os.environ.get("XDG_CONFIG_HOME") or Path.home() / ".config") / "git/ignore"
+    )
+    contents = {
+        "HEAD": os.fsencode(f"ref: refs/heads/{branch}\n" if branch else f"{head}\n"),
+        f"refs/heads/{branch or 'start'}": f"{head}\n".encode(),
+        "objects/info/alternates": os.fsencode(f"{shared / 'objects'}\n"),
+        "info/exclude": b"\n".join(files.read_if_present(Path(p)) or b"" for p in (excludes, shared / "info/exclude")),
+        "shallow": files.read_if_present(shared / "shallow"),
+        "config": _config(repository),
+        HOME_POINTER: os.fsencode(repository.root),
+    }
+    for name, content in contents.items():
+        if content is not None:
+            files.replace(draft / name, content, durable=False)
+    shutil.copy2(real / "index", draft / "index")
+    for shared_index in real.glob("sharedindex.*"):
+        shutil.copy2(shared_index, draft)
+    (store / "tmp").mkdir(exist_ok=True)
+    (store / "pointer").write_text(f"gitdir: {PRIVATE_GIT}\n")
+    draft.rename(store / "git")
+
+
+def _config(repository: Repository) -> bytes:
+    settings = {"core.hookspath": str(repository.common_dir / "hooks"), "gc.auto": "0", "maintenance.auto": "false"}
+    for entry in filter(None, repository.attempt("config", "-z", "--get-regexp", _COPIED_SETTINGS)[1].split("\0")):
+        key, has_value, value = entry.partition("\n")
+        if not key.startswith("filter.lfs."):
+            settings[key] = value if has_value else "true"
+    lines = []
+    for key, value in settings.items():
+        section, *middle, name = key.split(".")
+        lines.append(f"[{section}{' ' + _quoted('.'.join(middle)) if middle else ''}]\n\t{name} = {_quoted(value)}\n")
+    return os.fsencode("".join(lines))
+
+
+def _quoted(text: str) -> str:
+    return '"' + text.replace("\\", "\\\\").replace('"', '\\"').replace("\n", "\\n") + '"'
+
+
+def object_folders(objects: Path) -> list[Path]:
+    """With those that the repository itself borrows from."""
+    lines = os.fsdecode(files.read_if_present(objects / "info/alternates") or b"").splitlines()
+    return [objects, *((objects / line).resolve() for line in lines if line and not line.startswith("#"))]
