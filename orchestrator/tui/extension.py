@@ -9,9 +9,11 @@ from kanban.tui.dialogs import Ask, Menu, toast
 from kanban.tui.refusals import refusals_shown
 from orchestrator.display import progress, words
 from orchestrator.i18n import _
+from orchestrator.mission.state import Mission
 from orchestrator.runner.planning import PlanRequest
 from orchestrator.tui.badges import card_badges
 from orchestrator.tui.feed import MissionFeed, Reading
+from orchestrator.tui.groups import link_groups
 from orchestrator.tui.mission_screen import MissionScreen
 from orchestrator.tui.notice import NoticeBar
 from orchestrator.tui.overlay import Overlay
@@ -46,6 +48,7 @@ class MissionExtension(BoardExtension):
         return (
             BoardCommand(_("Mission"), self._choose_mission, "o"),
             BoardCommand(_("Plan an objective"), self._ask_objective),
+            BoardCommand(_("Link or unlink groups"), self._link_groups),
         )
 
     def overlay(self, card: Card) -> Card:
@@ -91,7 +94,22 @@ class MissionExtension(BoardExtension):
 
     def _open(self, name: str) -> None:
         if followed := self._reading.missions.get(name):
-            self._app.push_screen(MissionScreen(followed.folder, followed.mission))
+            self._app.push_screen(MissionScreen(followed.folder, followed.mission, self._plan_again))
+
+    def _plan_again(self, mission: Mission) -> None:
+        brief, settings = mission.brief, mission.settings
+        cards = [card for card in self._host.cards if card.column == brief.column]
+        request = PlanRequest(
+            brief.column, cards, brief.objective, None, settings.agents, settings.minutes, brief.offline
+        )
+        self._app.run_worker(self._plan(request))
+
+    def _link_groups(self) -> None:
+        async def link() -> None:
+            with refusals_shown(self._app):
+                await link_groups(self._app, self._host.store)
+
+        self._app.run_worker(link())
 
     def _ask_objective(self) -> None:
         def answered(objective: str | None) -> None:

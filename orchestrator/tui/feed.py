@@ -32,6 +32,7 @@ class Followed:
     mission: Mission
     standings: dict[str, Standing]
     unwritten: set[str]
+    source: tuple[Mission, bool]  # As recorded, and whether it had a runner.
 
 
 @dataclass(frozen=True)
@@ -72,7 +73,7 @@ class MissionFeed:
                 self._git_due = time.monotonic() + _LOOK_SECONDS
                 for journal in journals:
                     catch_up(journal)
-            missions = {journal.folder.name: self._followed(journal) for journal in journals}
+            missions = {journal.folder.name: self._followed(journal, tick=git_due) for journal in journals}
             board, notice, landed = self._last.board, self._last.notice, self._last.landed
             # A fault in either is said by the board, or by the first action that needs it.
             with suppress(Refusal, OSError):
@@ -112,7 +113,9 @@ class MissionFeed:
         ours = (journal for _opening, journal in kept.values() if on_board(journal.recorded, self._store))
         return sorted(ours, key=lambda journal: (journal.recorded.live, journal.written_at), reverse=True)
 
-    def _followed(self, journal: Journal) -> Followed:
-        mission, before = journal.mission, self._last.missions.get(journal.folder.name)
+    def _followed(self, journal: Journal, *, tick: bool) -> Followed:
+        source, before = (journal.recorded, journal.has_runner), self._last.missions.get(journal.folder.name)
+        # Live output wakes the watcher too, and must not redraw everything for a clock that has barely moved.
+        mission = before.mission if before and before.source == source and not tick else journal.mission
         cards = before.standings if before and before.mission is mission else standings(mission)
-        return Followed(journal.folder, mission, cards, unwritten_cards(journal.folder))
+        return Followed(journal.folder, mission, cards, unwritten_cards(journal.folder), source)

@@ -1,8 +1,10 @@
-"""One mission, from its planning to its end. Only the green light changes anything."""
+"""One mission, from its planning to its end."""
 
 import asyncio
-from contextlib import suppress
+from collections.abc import Callable
+from functools import partial
 
+from textual import events
 from textual.app import ComposeResult
 from textual.binding import Binding
 from textual.containers import Horizontal
@@ -12,58 +14,68 @@ from textual.widgets import Button, Static
 
 from kanban.text import one_line
 from kanban.tui.bars import KeyBar
-from kanban.tui.commands import Command
-from kanban.tui.dialogs import toast
+from kanban.tui.commands import Command, key_label
+from kanban.tui.dialogs import Confirm, Menu, toast
 from kanban.tui.refusals import refusals_shown
 from orchestrator.config import load_config
 from orchestrator.display import progress, words
 from orchestrator.i18n import _
-from orchestrator.mission.state import Mission
+from orchestrator.mission.state import Mission, Task
 from orchestrator.runner.client import send
 from orchestrator.runner.folder import MissionFolder
-from orchestrator.runner.output import OutputReader, joined
-from orchestrator.runtimes.protocol import Output
+from orchestrator.runner.journal import Journal
+from orchestrator.tui.actions import Actions
+from orchestrator.tui.chat import awaits_answer
 from orchestrator.tui.notice import NoticeBar
-from orchestrator.tui.page import Page, sections
-from orchestrator.tui.sheets import Sheet, plan_sheet, planning_sheet, progress_sheet
+from orchestrator.tui.page import Paragraph, say, sections
+from orchestrator.tui.panes import SHEETS, Panes, tab_titles
+from orchestrator.tui.selection import selected_task
+from orchestrator.tui.sheets import Sheet, log_lines, plan_sheet, reports_sheet
+from orchestrator.tui.tabs import TabBar
+from orchestrator.tui.team import team_sheet
 
 LAUNCH_KEY = "y"
 _WIDE = 130
-_STREAM_SECONDS = 0.1
 
 
 class MissionScreen(Screen[None]):
     CSS_PATH = "mission.tcss"
-    AUTO_FOCUS = "#main"
-    BINDINGS = [Binding("escape", "leave", show=False), Binding(LAUNCH_KEY, "launch", show=False)]
+    AUTO_FOCUS = ""
+    # With priority, so that the keys typed right behind it already go to the chat.
+    BINDINGS = [Binding("c", "chat", show=False, priority=True)]
 
-    def __init__(self, folder: MissionFolder, mission: Mission) -> None:
+    def __init__(self, folder: MissionFolder, mission: Mission, plan_again: Callable[[Mission], None]) -> None:
         super().__init__()
         self.folder = folder
-        self._mission = mission
+        self._mission = self._drawn = mission
+        self._plan_again = plan_again
         self._changed = asyncio.Event()
-        self._reader: OutputReader | None = None
-        self._output: list[Output] = []
-        self._drawn: Mission | None = None
-        self._launching = False
-        self._gone = False
+        self._tab = next(iter(tab_titles(mission)))
+        self._sheet_tab = "overview"
+        self._drawn_tab = ""
+        self._first_revision: int | None = None
+        self._journal = Journal(folder)
+        self._log: list[Paragraph] = []
+        self._launching = self._gone = self._questioned = False
         self._headline = Static(id="headline")
         self._notice = NoticeBar()
-        self._main = Page(id="main")
-        self._aside = Page(id="aside")
+        self._tabs = TabBar()
+        self.panes = Panes(folder, mission)
         self._footing = Static(id="footing")
         self._button = Button(Content(f"{words.LAUNCH_ACTION} ({LAUNCH_KEY})"), "primary", id="launch", compact=True)
+        self._button.can_focus = self._button.display = False
         self._keys = KeyBar()
 
     def compose(self) -> ComposeResult:
         yield self._headline
         yield self._notice
-        yield Horizontal(self._main, self._aside, id="pages")
+        yield self._tabs
+        yield self.panes
         yield Horizontal(self._footing, self._button, id="foot")
         yield self._keys
 
     def on_mount(self) -> None:
-        self._button.display = self._aside.display = False
+        self._open(self._tab, typing=False)
         self.run_worker(self._keep_drawn())
 
     def on_resize(self) -> None:
@@ -71,80 +83,211 @@ class MissionScreen(Screen[None]):
 
     def on_screen_resume(self) -> None:
         if self._gone:
-            self.action_leave()
+            self._leave()
 
     def show(self, mission: Mission | None) -> None:
         """None once the mission is no more."""
         if mission is None:
             self._gone = True
-            self.action_leave()
-        else:
+            self._leave()
+        elif mission is not self._mission:
             self._mission = mission
             self._changed.set()
+
+    @property
+    def _typing(self) -> bool:
+        return self.focused is self.panes.chat.entry
+
+    @property
+    def _selected(self) -> Task | None:
+        return selected_task(self._drawn, self.panes.main.selected)
 
     async def _keep_drawn(self) -> None:
         """Changes that come during a drawing make one more, however many they are."""
         while True:
             self._changed.clear()
-            mission = self._mission
+            mission, tab = self._mission, self._sheet_tab
             with refusals_shown(self.app):
-                self._draw(mission, await asyncio.to_thread(self._sheet, mission))
-            streaming = not mission.tasks and not mission.parked
-            with suppress(TimeoutError):
-                await asyncio.wait_for(self._changed.wait(), _STREAM_SECONDS if streaming else None)
+                self._draw(mission, tab, await asyncio.to_thread(self._sheet, mission, tab))
+            await self._changed.wait()
 
-    def _sheet(self, mission: Mission) -> Sheet:
+    def _sheet(self, mission: Mission, tab: str) -> Sheet:
+        if tab == "log":
+            self._log = [*self._log, *log_lines(self._journal.read())]
+            return Sheet(self._log, footing=mission.branch)
+        if tab == "reports":
+            return reports_sheet(mission)
         if mission.launch or mission.ended:
-            return progress_sheet(mission)
+            return team_sheet(mission)
         if mission.tasks:
             return plan_sheet(mission, load_config())
-        self._reader = self._reader or OutputReader(self.folder.output(None))
-        self._output = joined([*self._output, *self._reader.read()])
-        return planning_sheet(mission, self._output)
+        return Sheet([], footing=_("Nothing starts before your green light."))
 
-    def _draw(self, mission: Mission, sheet: Sheet) -> None:
-        self._headline.update(Content(one_line(progress.headline(mission))))
+    def _draw(self, mission: Mission, tab: str, sheet: Sheet) -> None:
+        before, panes = self._drawn, self.panes
+        if (before.summary, before.ended, self._drawn_tab) != (mission.summary, mission.ended, tab):
+            panes.main.scroll_home(animate=False, immediate=True)
+        self._drawn, self._drawn_tab = mission, tab
+        if mission.tasks and self._first_revision is None:
+            self._first_revision = mission.revision
+        if awaits_answer(mission) and not self._questioned:
+            self._questioned = True
+            self._open("chat")
+        elif mission.tasks and not before.tasks and not self._typing:
+            self._open("overview")
+        self._arrange()
+        self._headline.update(Content(one_line(progress.headline(mission))), layout=False)
         self._notice.show(mission.brief.notice)
-        self._aside.display = beside = bool(sheet.aside) and self.size.width >= _WIDE
-        self._aside.show(sheet.aside if beside else [])
-        self._main.show(sheet.main if beside else sections(sheet.main, sheet.aside), follow=not mission.tasks)
-        if self._drawn and (self._drawn.revision, self._drawn.ended) != (mission.revision, mission.ended):
-            self._main.scroll_home(animate=False)
-        self._footing.update(Content(one_line(_("Launching…") if self._launching else sheet.footing)))
-        self._button.display = proposed = mission.phase == "proposed"
-        launch, terms = _("Launch the mission"), _("Terms")
-        self._keys.commands = [
-            *([Command(launch, self.action_launch, (LAUNCH_KEY,), launch)] if proposed else []),
-            Command(_("Scroll"), self._main.action_page_down, ("down",), _("Scroll")),
-            *([Command(_("Other pane"), self.focus_next, ("tab",), _("Other pane"))] if beside else []),
-            *([Command(terms, self._main.action_scroll_end, ("end",), terms)] if proposed and not beside else []),
-            Command(_("Back to the board"), self.action_leave, ("escape",), _("Back")),
+        if sheet.aside:
+            panes.aside.show(sheet.aside)
+        panes.main.show(sheet.main if panes.aside.display else sections(sheet.main, sheet.aside), follow=tab == "log")
+        panes.chat.show(mission)
+        footing = _("Launching…") if self._launching else sheet.footing
+        if mission.phase == "proposed" and not panes.main.display:
+            footing = _("Revision {revision} of the plan is ready: esc shows it.").format(revision=mission.revision)
+        if (content := Content(one_line(footing))) != self._footing.content:
+            self._footing.update(content)
+
+    def _arrange(self) -> None:
+        self.panes.set_out(self._drawn, self._tab, wide=self.app.size.width >= _WIDE)
+        self._tabs.titles, self._tabs.active = tab_titles(self._drawn), self._tab
+        self._button.display = self._plan_in_sight
+        self._follow_selection()
+
+    @property
+    def _plan_in_sight(self) -> bool:
+        return self._drawn.phase == "proposed" and self._drawn_tab == "overview" and self.panes.main.display
+
+    def _follow_selection(self) -> None:
+        task, output = self._selected, self.panes.output
+        if task and task.agent:
+            output.follow(self.folder.output(task))
+        else:
+            output.follow(None, [say(_("Select a task that has started, to see its agent's output."), "muted")])
+        title = Content(one_line(f"{task.agent} · {task.spec.title}" if task and task.agent else _("Output")))
+        if title.markup != output.border_title:
+            output.border_title = title
+        shown = [command for command in self._commands() if command.hint]
+        if [(each.keys, each.hint) for each in shown] != [(each.keys, each.hint) for each in self._keys.commands]:
+            self._keys.commands = shown
+
+    def _open(self, tab: str, *, typing: bool = True) -> None:
+        self._tab = tab
+        if tab in SHEETS:
+            self._sheet_tab = tab
+        self._arrange()
+        self.set_focus(self.panes.chat.entry if tab == "chat" and typing else self.panes.page_of(tab))
+        self._changed.set()
+
+    def _commands(self) -> list[Command]:
+        back = Command(_("Back"), self._back, ("escape",), _("Back"))
+        if self._typing:
+            return [Command(_("Send"), self._submit, ("enter",), _("Send")), back]
+        launch = Command(_("Launch the mission"), self._green_light, (LAUNCH_KEY,), _("Launch"))
+        chat = Command(_("Talk to the orchestrator"), self.action_chat, ("c",), _("Chat"))
+        terms = Command(_("Terms"), self.panes.main.action_scroll_end, ("end",), _("Terms"))
+        actions = Actions(self.app, self.folder, self._drawn, self._leave_and_plan_again)
+        return [
+            *[launch] * self._plan_in_sight,
+            *[terms] * (self._plan_in_sight and not self.panes.aside.display),
+            Command(_("Menu"), self._menu, ("m", "question_mark"), _("Menu")),
+            *[chat] * (not self._drawn.brief.offline),
+            *actions.commands(self._selected if self._drawn_tab != "log" else None),
+            back,
         ]
-        self._drawn = mission
+
+    def _submit(self) -> None:
+        self.call_later(self.panes.chat.entry.action_submit)
+
+    def _menu(self) -> None:
+        commands = [each for each in self._commands() if each.keys[0] not in ("m", "escape", "end")]
+        # Last, so that enter twice launches nothing.
+        commands.sort(key=lambda each: each.keys[0] in (LAUNCH_KEY, "c"))
+        task = self._selected
+        menu = Menu(task.spec.title if task else self._drawn.name, [(c.title, key_label(c.keys[0])) for c in commands])
+
+        def chosen(index: int | None) -> None:
+            if index is not None:
+                commands[index].run()
+
+        self.app.push_screen(menu, chosen)
+
+    def on_key(self, event: events.Key) -> None:
+        if self._typing and event.key in ("up", "down", "pageup", "pagedown"):
+            rows = (self.panes.chat.transcript.size.height if "page" in event.key else 1) * (
+                -1 if "up" in event.key else 1
+            )
+            self.panes.chat.transcript.scroll_relative(y=rows, animate=False)
+        elif self.is_active and (not self._typing or event.key == "escape"):
+            keys: dict[str, Callable[[], object]] = {key: c.run for c in self._commands() for key in c.keys}
+            keys |= {str(number): partial(self._open, tab) for number, tab in enumerate(self._tabs.titles, 1)}
+            if self._selected:
+                keys["enter"] = self._menu
+            if event.key in keys:
+                event.stop()
+                keys[event.key]()
 
     def on_key_bar_chosen(self, event: KeyBar.Chosen) -> None:
-        event.command.run()
+        # The bar keeps its commands while their names hold, and they may be for a task that is no longer selected.
+        for command in self._commands():
+            if command.keys == event.command.keys:
+                command.run()
+
+    def on_tab_bar_chosen(self, event: TabBar.Chosen) -> None:
+        self._open(event.tab)
+
+    def on_selecting_page_moved(self) -> None:
+        self._follow_selection()
+
+    def on_descendant_focus(self) -> None:
+        """The tab follows the focus, so that a narrower window never hides what is being typed."""
+        if self.focused and self.panes.chat in self.focused.ancestors:
+            self._tab = "chat"
+        elif self.focused:
+            self._tab = "output" if self.focused is self.panes.output else self._sheet_tab
+        self._arrange()
 
     def on_button_pressed(self) -> None:
-        self.action_launch()
+        self._green_light()
 
-    def action_leave(self) -> None:
+    def action_chat(self) -> None:
+        if not self._drawn.brief.offline:
+            self._open("chat")
+
+    def _back(self) -> None:
+        if self._tab not in SHEETS and "overview" in self._tabs.titles:
+            self._open("overview")
+        else:
+            self._leave()
+
+    def _leave(self) -> None:
         if self.is_active:
             self.dismiss()
 
-    def action_launch(self) -> None:
-        """The green light is for the plan that is drawn, even if the journal already has a later one."""
-        if self._drawn and self._drawn.phase == "proposed" and not self._launching:
-            self._launching = self._button.disabled = True
-            self._changed.set()
+    def _leave_and_plan_again(self) -> None:
+        self._gone = True
+        self._leave()
+        self._plan_again(self._drawn)
+
+    def _green_light(self) -> None:
+        """For the plan that is drawn, even if the journal already has a later one."""
+        if self._plan_in_sight and not self._launching:
             # The app's worker, so that a refusal is still shown to a user who has left the screen.
             self.app.run_worker(self._launch(self._drawn))
+            self._launching = self._button.disabled = True
 
     async def _launch(self, mission: Mission) -> None:
         app = self.app
-        with refusals_shown(app):
-            await asyncio.to_thread(send, self.folder, "launch", revision=mission.revision)
-            toast(app, _("Launched on {branch}. Press o to follow it.").format(branch=mission.branch))
-            self.action_leave()
+        # A new plan may have been drawn an instant before the key was pressed.
+        question = _("The plan has changed since you opened it. Launch revision {revision}?")
+        if mission.revision == self._first_revision or await app.push_screen_wait(
+            Confirm(question.format(revision=mission.revision), _("Launch"))
+        ):
+            self._changed.set()
+            with refusals_shown(app):
+                await asyncio.to_thread(send, self.folder, "launch", revision=mission.revision)
+                toast(app, _("Launched on {branch}. Press o to follow it.").format(branch=mission.branch))
+                if not self._typing:
+                    self._leave()
         self._launching = self._button.disabled = False
         self._changed.set()

@@ -1,7 +1,7 @@
 """Scrolling text, drawn by the line so that a plan of any length stays quick. It takes no markup."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from rich.cells import cell_len
 from rich.text import Text
@@ -19,11 +19,15 @@ Span = tuple[str, str]  # Words, and their tone.
 
 @dataclass(frozen=True)
 class Paragraph:
-    """`lead` starts the first line, and the others hang under it; a `bar` starts every line."""
+    """`lead` starts the first line, and the others hang under it; a `bar` starts every line.
+
+    Paragraphs with the same `key` are selected together.
+    """
 
     spans: tuple[Span, ...] = ()
     lead: Span = ("", "plain")
     bar: bool = False
+    key: str = ""
 
 
 def say(text: str, tone: str = "plain", lead: str = "") -> Paragraph:
@@ -35,12 +39,18 @@ def sections(*blocks: Sequence[Paragraph]) -> list[Paragraph]:
     return [paragraph for block in blocks if block for paragraph in (Paragraph(), *block)][1:]
 
 
+def keyed(key: str, block: Sequence[Paragraph]) -> list[Paragraph]:
+    return [replace(paragraph, key=key) for paragraph in block]
+
+
 def titled(title: str, body: Sequence[Paragraph]) -> list[Paragraph]:
     return [say(title, "strong"), *body] if body else []
 
 
 class Page(ScrollView, can_focus=True):
     COMPONENT_CLASSES = {f"page--{tone}" for tone in TONES}
+    ALLOW_SELECT = False
+    MARGIN = 0  # Cells that `row` adds on the left.
     BINDINGS = [Binding("j", "scroll_down", show=False), Binding("k", "scroll_up", show=False)]
 
     def __init__(self, *, id: str) -> None:
@@ -48,26 +58,36 @@ class Page(ScrollView, can_focus=True):
         self._paragraphs: Sequence[Paragraph] = ()
         self._wrapped: dict[tuple[Paragraph, int], list[Text]] = {}
         self._rows: list[Text] = []
+        self._follows = False
+        self._end = 0
+        self.blocks: dict[str, range] = {}
 
     def show(self, paragraphs: Sequence[Paragraph], *, follow: bool = False) -> None:
         """With `follow`, a reader who is at the end stays there as the text grows."""
+        self._follows = follow
         if paragraphs != self._paragraphs:
-            at_end = self.scroll_target_y >= self.max_scroll_y
             self._paragraphs = paragraphs
             self._lay_out()
-            if follow and at_end:
-                self.scroll_end(animate=False, immediate=True, force=True)
 
     def on_resize(self) -> None:
         self._lay_out()
 
     def _lay_out(self) -> None:
-        if (width := self.scrollable_content_region.width - 1) <= 0:
+        if (width := self.scrollable_content_region.width - 1 - self.MARGIN) <= 0:
             return
         keys = [(paragraph, width) for paragraph in self._paragraphs]
         self._wrapped = {key: self._wrapped.get(key) or self._wrap(*key) for key in keys}
-        self._rows = [row for key in keys for row in self._wrapped[key]]
+        self._rows, self.blocks = [], {}
+        for paragraph in self._paragraphs:
+            first = self.blocks[paragraph.key].start if paragraph.key in self.blocks else len(self._rows)
+            self._rows += self._wrapped[paragraph, width]
+            if paragraph.key:
+                self.blocks[paragraph.key] = range(first, len(self._rows))
+        at_end = self.scroll_target_y >= self._end
         self.virtual_size = Size(width, len(self._rows))
+        self._end = self.max_scroll_y
+        if self._follows and at_end:
+            self.scroll_to(y=self._end, animate=False, immediate=True, force=True)
         self.refresh()
 
     def _wrap(self, paragraph: Paragraph, width: int) -> list[Text]:
@@ -78,9 +98,11 @@ class Page(ScrollView, can_focus=True):
         hanging = paragraph.lead if paragraph.bar else " " * indent
         return [Text.assemble(hanging if number else paragraph.lead, row) for number, row in enumerate(rows)]
 
+    def row(self, index: int) -> Text:
+        return self._rows[index] if index < len(self._rows) else Text()
+
     def render_line(self, y: int) -> Strip:
-        index, base = y + self.scroll_offset.y, self.rich_style
-        row = self._rows[index] if index < len(self._rows) else Text()
+        row, base = self.row(y + self.scroll_offset.y), self.rich_style
         painted = Text(row.plain)
         for span in row.spans:
             painted.stylize(self.get_component_rich_style(f"page--{span.style}"), span.start, span.end)

@@ -22,14 +22,14 @@ _POLL_SECONDS = 0.1
 
 
 @contextmanager
-def _in_words() -> Iterator[None]:
+def in_words() -> Iterator[None]:
     try:
         yield
     except Refused as refused:
         raise refusal(refused.reason) from None
 
 
-@_in_words()
+@in_words()
 def find_or_open(store: Store, request: PlanRequest) -> tuple[Journal, bool]:
     """The mission that answers the request, and whether its orchestrator is still to be woken."""
     if not request.offline:

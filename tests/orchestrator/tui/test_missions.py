@@ -3,17 +3,9 @@
 import asyncio
 import threading
 
-import pytest
-
 from orchestrator.rehearsal.exchange import call, reply, text
 from orchestrator.runner.folder import mission_folders
-from tests.kanban.tui import driver
 from tests.kanban.tui.driver import opened
-
-
-@pytest.fixture(autouse=True)
-def patience(monkeypatch):
-    monkeypatch.setattr(driver, "PATIENCE_SECONDS", 90)
 
 
 async def test_a_column_becomes_a_mission_branch_by_keys_alone(stage):
@@ -41,7 +33,9 @@ async def test_a_column_becomes_a_mission_branch_by_keys_alone(stage):
         read_enough.set()
         await board.sees("Lancer la mission", "Do login.", "low (claude-haiku-5-5)", "1 at once, 1 queued", "Sandbox")
 
-        await board.press("enter", "escape", "m", "enter")
+        await board.press("enter")
+        await board.sees("Change its level")
+        await board.press("escape", "escape", "m", "enter")
         await board.sees("Plan todo, revision 1")
         assert stage.mission.launch is None
         assert stage.git("branch", "--list", "pupitre/*") == ""

@@ -1,0 +1,154 @@
+"""Steering from the mission panel, through the real runner and git."""
+
+import asyncio
+
+from orchestrator.rehearsal.exchange import call, reply, text
+from orchestrator.tui.diff_screen import DiffScreen
+from orchestrator.tui.patch import parse
+from tests.kanban.tui.driver import opened
+
+
+async def answer(board, question, *keys):
+    await board.sees(question)
+    await board.press(*keys)
+
+
+async def test_a_plan_is_talked_over_and_edited_on_a_small_screen(stage):
+    stage.add("login", "cart")
+
+    def ask_first(asked):
+        if asked.turn == 0:
+            return reply(text("With passwords?"))
+        if "yes" in asked.news or "harder" in asked.news:
+            stage.model.fields["cart"] = {"level": "high"} if "harder" in asked.news else {}
+            return reply(call("propose_plan", **stage.model.plan(asked)))
+        return reply(text("Noted."))
+
+    stage.model.on_news = ask_first
+    stage.model.hold("login")
+    async with opened(stage.root, (80, 24)) as board:
+        await board.press("m", "enter")
+        await board.sees("With passwords?", "waiting for your answer")
+        await board.press(*"yes", "enter")
+        await board.sees("Revision 1 of the plan is ready")
+        await board.press(*"y harder cS1", "enter")
+        await board.sees("» y harder cS1", "Revision 2 of the plan is ready")
+        assert stage.mission.launch is None
+
+        await board.press("escape")
+        await board.sees("Plan todo, revision 2", "(changed)", "high (claude-opus-5-5)")
+        await board.press("t")
+        await answer(board, "Minutes for: login", *"soon", "enter")
+        await answer(board, "above zero", "7", "enter")
+        await board.sees("revision 3", "7 min")
+        await board.press("down", "x")
+        await answer(board, 'Drop "cart"?', "y")
+        await board.sees("revision 4", "1 task ")
+
+        await board.press("y")
+        await board.sees("Launch revision 4?")
+        await asyncio.to_thread(stage.pupitre, "mission", "edit", "login", "--level", "medium")
+        await board.press("y")
+        await board.sees("revision 5", "medium")
+        await board.until(lambda: any(toast.severity == "error" for toast in board.app._notifications))
+        assert stage.mission.launch is None
+
+
+async def test_an_overrunning_agent_is_paused_resumed_reviewed_and_cleaned_up(stage):
+    stage.add("login", minutes=0.01)
+    stage.add("cart", needs=[stage.ids["login"]])
+    stage.model.hold("login", "cart")
+    stage.plan("--offline")
+    async with opened(stage.root) as board:
+        await board.sees("waiting for the green light")
+        await board.press("o")
+        await answer(board, "Lancer la mission", "y")
+        await board.until(lambda: board.on_board)
+        await board.press("o")
+        await board.sees("over twice its budget", "has used twice the budget", "Queue", "Interrupt")
+        await board.press("i")
+        await board.sees("‖", "R Resume")
+        await board.press("w")
+        await answer(board, "Message to", *"go", "enter")
+        await board.until(lambda: stage.task("login").status == "running")
+        await board.press("e")
+        await answer(board, "Minutes to add", "enter")
+        await board.until(lambda: "/ 5:00" in board.text and "over twice its budget" not in board.text)
+
+        stage.model.release("login")
+        await board.sees("▸ Bash printf", "merged")
+        await board.press("2")
+        await board.sees("Reported done · Wrote login.", "□ Open login")
+        await board.press("d")
+        await board.sees("1 file · +1 −0", "+login")
+        await board.press("escape", "3")
+        await board.sees("Green light from", "over twice its budget")
+
+        await board.press("1", "S")
+        await answer(board, "Stop the mission now?", "y")
+        await board.sees("git merge pupitre/todo", "untouched")
+        await board.press("C")
+        await board.sees("Removed todo-", "Kept todo:")
+
+
+async def test_a_crashed_mission_is_resumed_reassigned_enlarged_and_finished(stage):
+    stage.add("login")
+    stage.model.hold("login")
+    stage.launch("--offline")
+    async with opened(stage.root, (80, 24)) as board:
+        await board.until(lambda: "login" in stage.model.asked)
+        stage.kill_runners()
+        await board.sees("todo · interrupted")
+        await board.press("o")
+        await answer(board, "R Resume", "R")
+        await answer(board, "under way", "s")
+        await answer(board, "Global budget", "down", "enter")
+        await answer(board, "The most agents", "1", "enter")
+        await answer(board, "agents: 1 of 1", "a")
+        await answer(board, "The new task's title", *"faq", "enter")
+        await answer(board, "What must its agent do?", "enter")
+        await answer(board, "Minutes for: faq", "enter")
+        await answer(board, "Level of: faq", "enter")
+        await answer(board, "Its group", "enter")
+        await answer(board, "(added after the green light)", "r")
+        await answer(board, "Who takes: login", "end", "enter")
+        await answer(board, "The new agent's name", *"zoe", "enter")
+        await answer(board, "Level of: login", "down", "down", "down", "enter")
+        await answer(board, "done differently", "enter")
+        await board.sees("zoe  ", "claude-opus-5-5")
+        await board.press("i")
+        await answer(board, "R Resume", "F")
+        await answer(board, "Finish with what is merged?", "y")
+        await board.sees("todo · finished", "Summary")
+
+
+async def test_unlinking_a_group_offers_a_new_plan(stage):
+    stage.add("login")
+    stage.plan("--offline")
+    group = next(iter(stage.store.board().groups))
+    async with opened(stage.root, (80, 24)) as board:
+        await board.sees("todo · waiting")
+        await board.press("o")
+        await answer(board, "revision 1", "L")
+        await answer(board, f"{group}: linked", "enter")
+        await answer(board, "Plan again?", "y")
+        await board.sees("Plan todo, revision 2")
+        assert group not in stage.mission.brief.groups
+
+
+async def test_the_cursor_of_a_huge_diff_knows_its_file_and_line(root, store):
+    big = "diff --git a/a b.py b/a b.py\n@@ -0,0 +1,50000 @@\n" + "+[/b] \x1b[2J\n" * 50_000
+    small = "diff --git a/z.sql b/z.sql\n--- a/z.sql\n+++ b/z.sql\n@@ -7,2 +9,1 @@\n same\n--- comment"
+    async with opened(root, (80, 24)) as board:
+        await board.app.push_screen(DiffScreen("all", lambda: big + small))
+        await board.sees("2 files · +50000 −1", "+[/b] �[2J")
+        await board.press("n", "up")
+        await board.sees("a b.py:50000")
+        await board.press("end")
+        await board.sees("z.sql:8", "--- comment")
+
+
+def test_renamed_and_quoted_files_keep_their_names():
+    renamed = "diff --git a/old b/new name\nsimilarity index 100%\nrename from old\nrename to new name\n"
+    quoted = 'diff --git "a/é\\"" "b/é\\""\nBinary files differ'
+    assert [file.path for file in parse(renamed + quoted).files] == ["new name", 'é"']
