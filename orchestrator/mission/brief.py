@@ -3,6 +3,7 @@
 from typing import Literal
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 Level = Literal["low", "medium", "high", "extreme"]
 
@@ -57,6 +58,8 @@ class Group(Data, frozen=True):
     tools: tuple[str, ...] = ()
     instructions: str = ""
     model: str | None = None
+    runtime: str | None = None
+    notes: tuple[str, ...] = ()  # What was removed from its file's wishes, and why.
 
 
 class Sandbox(Data, frozen=True):
@@ -103,9 +106,20 @@ class Brief(Data, frozen=True):
     notice: str = ""
     # Tells which settings changed between the plan and the launch.
     fingerprint: dict[str, str] = {}
+    orchestrator: Group = Group("orchestrator")
+    # Those that `Task` may name. Read one through `specialist`, which completes its instructions.
+    specialists: dict[str, Group] = {}
+    # The repository's CLAUDE.md or AGENTS.md. It ends every agent's instructions, and is stored once.
+    conventions: str = ""
 
     def group(self, name: str | None) -> Group:
-        return self.groups[name] if name else self.generalist
+        return self._with_conventions(self.groups[name] if name else self.generalist)
+
+    def specialist(self, name: str) -> Group:
+        return self._with_conventions(self.specialists[name])
+
+    def _with_conventions(self, group: Group) -> Group:
+        return replace(group, instructions=f"{group.instructions}\n\n{self.conventions}") if self.conventions else group
 
     def model(self, level: Level | None, group: str | None) -> str:
         if self.settings.router and level:
