@@ -3,22 +3,24 @@
 from collections.abc import Mapping, Sequence
 from graphlib import CycleError, TopologicalSorter
 from hashlib import sha256
-from typing import Any
+from typing import Any, TypedDict
 
 import msgspec
+from msgspec.structs import replace
 
 from kanban import values
 from kanban.boards import Board
 from kanban.cards import Card
-from kanban.errors import Invalid, Refusal, did_you_mean
+from kanban.errors import Invalid, Problem, Refusal, did_you_mean
 from kanban.store import Store
-from orchestrator.config import Config
+from orchestrator.config import Config, load_config
 from orchestrator.i18n import _
 from orchestrator.mission.brief import MAX_AGENTS, Group, LeftOut, Reason, SentCard, Settings
 from orchestrator.mission.plan import agent_name
 from orchestrator.runner.sandboxing import sandbox_for
-from orchestrator.specialists import Specialist, load_specialists
-from orchestrator.tools.registry import WORK_TOOLS
+from orchestrator.specialists import perimeter
+from orchestrator.specialists.roster import Roster, conventions, find_specialists, model_of, require_whole
+from orchestrator.specialists.skill_file import Specialist
 from orchestrator.workspace.repository import Repository
 
 _SETTINGS: dict[str, values.Reader] = {
@@ -43,47 +45,93 @@ def board_settings(store: Store, board: Board) -> dict[str, Any]:
 
 
 def settings_of(store: Store, board: Board, config: Config, overrides: Mapping[str, Any]) -> Settings:
+    orchestrator = find_specialists(store.root).by_name["orchestrator"]
     return Settings(
         models=config.models.by_level(),
-        orchestrator_model=config.models.orchestrator or config.models.high,
+        orchestrator_model=config.models.orchestrator or model_of(orchestrator, config) or config.models.high,
         ready_seconds=config.ready_seconds,
         sandbox=sandbox_for(store.root, config),
         **board_settings(store, board) | {key: value for key, value in overrides.items() if value is not None},
     )
 
 
-def groups_of(store: Store, board: Board) -> tuple[Group, dict[str, Group]]:
-    """The generalist, and the groups that are linked to the orchestrator."""
-    specialists = load_specialists()
-    del specialists["orchestrator"]
-    groups = {}
-    for name, group in board.groups.items():
-        if not group.linked:
-            continue
-        chosen = group.specialist or (name if name in specialists else "generalist")
-        if chosen not in specialists:
-            advice = did_you_mean(chosen, specialists) or " " + _("See: pupitre agents")
-            raise _board_fault(store, Invalid(_('no specialist "{name}".').format(name=chosen) + advice, key=chosen))
-        groups[name] = _group(specialists[chosen], group.speciality, group.members)
-    return _group(specialists["generalist"], "", ()), groups
+class Team(TypedDict):
+    """The fields of a `Brief` that come from specialists' files."""
+
+    orchestrator: Group
+    generalist: Group
+    groups: dict[str, Group]
+    specialists: dict[str, Group]
+    conventions: str
 
 
-def _group(specialist: Specialist, speciality: str, members: Sequence[str]) -> Group:
-    return Group(
-        specialist=specialist.name,
-        speciality=speciality or specialist.description,
-        members=tuple(dict.fromkeys(map(agent_name, members))),
-        tools=tuple(tool.name for tool in WORK_TOOLS) if specialist.tools is None else specialist.tools,
-        instructions=specialist.instructions,
-        model=specialist.model,
+def team_of(store: Store, board: Board, config: Config) -> Team:
+    """For `Brief(**team_of(...))`. Refuses an orchestrator that could write."""
+    roster = find_specialists(store.root)
+    text, left_out = conventions(store.root)
+
+    def group(specialist: Specialist, granted: perimeter.Perimeter, *problems: Problem) -> Group:
+        passed_over = [*filter(None, [roster.broken.get(specialist.name)]), *problems]
+        return Group(
+            specialist=specialist.name,
+            speciality=specialist.description,
+            tools=granted.tools,
+            instructions=specialist.instructions,
+            model=model_of(specialist, config),
+            runtime=specialist.runtime,
+            notes=(*granted.notes, *(_("Not used: {problem}").format(problem=each) for each in passed_over)),
+        )
+
+    def agent(specialist: Specialist, *problems: Problem) -> Group:
+        return group(specialist, perimeter.of_agent(specialist), *problems)
+
+    orchestrator = roster.by_name["orchestrator"]
+    return Team(
+        orchestrator=group(orchestrator, perimeter.of_orchestrator(orchestrator)),
+        generalist=agent(roster.by_name["generalist"], *left_out),
+        groups={
+            name: replace(
+                agent(specialist),
+                speciality=board.groups[name].speciality or specialist.description,
+                members=tuple(dict.fromkeys(map(agent_name, board.groups[name].members))),
+            )
+            for name, specialist in linked_specialists(store, board, roster).items()
+        },
+        specialists={name: agent(specialist) for name, specialist in roster.choosable.items()},
+        conventions=text,
     )
 
 
+def linked_specialists(store: Store, board: Board, roster: Roster) -> dict[str, Specialist]:
+    """By group, for those that are linked to the orchestrator."""
+    specialists, linked = roster.specialists, {}
+    for name, group in board.groups.items():
+        if not group.linked:
+            continue
+        chosen = (group.specialist or name).casefold()
+        require_whole(roster, chosen)
+        if group.specialist and chosen not in specialists:
+            advice = did_you_mean(chosen, specialists) or " " + _("See: pupitre agents")
+            message = _('no specialist "{name}".').format(name=group.specialist) + advice
+            raise _board_fault(store, Invalid(message, key=group.specialist))
+        linked[name] = specialists.get(chosen, specialists["generalist"])
+    return linked
+
+
+def groups_of(store: Store, board: Board) -> tuple[Group, dict[str, Group]]:
+    team = team_of(store, board, load_config())
+    return team["generalist"], team["groups"]
+
+
 def fingerprint(store: Store, board: Board, config: Config) -> dict[str, str]:
-    generalist, groups = groups_of(store, board)
+    team = team_of(store, board, config)
+    groups = {"orchestrator": team["orchestrator"], "generalist": team["generalist"]}
+    groups |= {f"groups.{name}": group for name, group in team["groups"].items()}
+    groups |= {f"specialists.{name}": group for name, group in team["specialists"].items()}
     parts = {f"mission.{key}": value for key, value in board_settings(store, board).items()}
-    parts |= {f"groups.{name}": group for name, group in groups.items()}
-    parts |= {"generalist": generalist, "models": config.models, "notice": config.notice}
+    # Notes are in the user's language, which may differ at the launch.
+    parts |= {name: replace(group, notes=()) for name, group in groups.items()}
+    parts |= {"CLAUDE.md/AGENTS.md": team["conventions"], "models": config.models, "notice": config.notice}
     parts["sandbox"] = sandbox_for(store.root, config)
     return {name: sha256(msgspec.json.encode(part)).hexdigest()[:16] for name, part in parts.items()}
 
