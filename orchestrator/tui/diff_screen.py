@@ -27,6 +27,7 @@ class DiffScreen(Screen[None]):
     DEFAULT_CSS = """
     DiffScreen {
         Static, KeyBar { height: 1; padding: 0 2; background: $surface; text-wrap: nowrap; text-overflow: ellipsis; }
+        KeyBar { color: $text-muted; text-overflow: clip; }
         #title { text-style: bold; }
         #place { background: $background; color: $text-muted; }
         Horizontal { height: 1fr; }
