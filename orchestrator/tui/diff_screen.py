@@ -45,7 +45,7 @@ class DiffScreen(Screen[None]):
         super().__init__()
         self._subject, self._make = one_line(subject), make
         self.view = DiffView()
-        self._heading = Static(Content(f"{self._subject} · {_('Reading the diff…')}"), id="title")
+        self._heading = Static(Content(f"{self._subject} · " + _("Reading the diff…")), id="title")
         self._files = OptionList(compact=True)
         self._files.can_focus = False
         self._place = Static(id="place")

@@ -42,7 +42,8 @@ def team_sheet(mission: Mission) -> Sheet:
 
 def _settings(mission: Mission) -> str:
     agents = _("agents: {busy} of {most}").format(busy=len(mission.busy_agents), most=mission.settings.agents)
-    return f"{agents} · {_('router on') if mission.settings.router else _('router off')}"
+    router = _("router on") if mission.settings.router else _("router off")
+    return f"{agents} · {router}"
 
 
 def _listed(title: str, tasks: Sequence[Task], mission: Mission) -> list[Paragraph]:
