@@ -1,0 +1,1 @@
+"""What `pupitre doctor` checks."""

@@ -1,0 +1,71 @@
+"""The key, the endpoint and the models, proved by one request for one token to each model."""
+
+import asyncio
+from collections.abc import Callable, Sequence
+
+from msgspec.structs import replace
+
+from orchestrator.config import Config, config_path
+from orchestrator.diagnosis.findings import Finding, skipped
+from orchestrator.i18n import _, ngettext
+from orchestrator.mission.brief import Reason
+from orchestrator.reasons import explain
+from orchestrator.runtimes.protocol import Failed
+
+_ANSWER_SECONDS = 60
+_SHORTEST_SECRET = 8  # Below this it is a local server's placeholder, and likely an ordinary word.
+# What a fault is put down to, when every model meets it.
+_SHARED = {"key_refused": "key", "quota": "key", "api_unreachable": "endpoint", "api_down": "endpoint"}
+
+
+def check_api(config: Config, models: Sequence[str], announce: Callable[[str], None]) -> list[Finding]:
+    if not (key := config.api_key):
+        return [Finding("key", "failed", explain(Reason("no_key"))), skipped("endpoint"), skipped("model")]
+    notice = ngettext(
+        "Making {count} request to {endpoint}, for one token.",
+        "Making {count} requests to {endpoint}, for one token from each model.",
+        len(models),
+    )
+    announce(notice.format(count=len(models), endpoint=config.shown_endpoint))
+    try:
+        faults = [fault and _without(key, fault) for fault in asyncio.run(_ask_each(config, models))]
+    except Failed as unusable:
+        faults = [unusable.reason]
+    source = "ANTHROPIC_API_KEY" if config.key_from_environment else config_path()
+    has_key = Finding("key", "ok", _("set in {source}").format(source=source))
+    first = faults[0]
+    if first and first.code in _SHARED and all(fault and fault.code == first.code for fault in faults):
+        failed = Finding(_SHARED[first.code], "failed", explain(first))
+        return [*([failed, skipped("endpoint")] if failed.name == "key" else [has_key, failed]), skipped("model")]
+    answers = [
+        Finding("model", "failed", f"{model}: {explain(fault)}") if fault else Finding("model", "ok", model)
+        for model, fault in zip(models, faults, strict=True)
+    ]
+    return [
+        has_key,
+        Finding("endpoint", "ok", config.shown_endpoint) if None in faults else skipped("endpoint"),
+        *answers,
+    ]
+
+
+def _without(key: str, fault: Reason) -> Reason:
+    """A server may quote the key in its error."""
+    return replace(fault, detail=fault.detail.replace(key, "***")) if len(key) >= _SHORTEST_SECRET else fault
+
+
+async def _ask_each(config: Config, models: Sequence[str]) -> list[Reason | None]:
+    from orchestrator.runtimes.messages_api import MessagesApi  # The SDK takes seconds to import.
+
+    api = MessagesApi(config)
+
+    async def ask(model: str) -> Reason | None:
+        request = {"model": model, "max_tokens": 1, "messages": [{"role": "user", "content": "Hi"}]}
+        try:
+            await asyncio.wait_for(api.ask(request, lambda _event: None, retries=0), _ANSWER_SECONDS)
+        except Failed as failed:
+            return failed.reason
+        except TimeoutError:
+            return Reason("api_down", detail=_("no answer in {seconds} s").format(seconds=_ANSWER_SECONDS))
+        return None
+
+    return await asyncio.gather(*map(ask, models))

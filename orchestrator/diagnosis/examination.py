@@ -1,0 +1,111 @@
+"""Every check, in order. One that fails holds back only those that need it."""
+
+from collections.abc import Callable, Generator, Iterator
+from pathlib import Path
+from secrets import token_hex
+
+from kanban.project import NoBoard, find_root, open_board
+from orchestrator.config import Config, config_path, load_config
+from orchestrator.diagnosis import machine
+from orchestrator.diagnosis.api import check_api
+from orchestrator.diagnosis.findings import FAULTS, Finding, failure, skipped
+from orchestrator.diagnosis.trial import try_commands
+from orchestrator.i18n import _, ngettext
+from orchestrator.mission.brief import Brief
+from orchestrator.runner import briefing
+from orchestrator.runner.planning import require_room
+from orchestrator.specialists.roster import find_specialists
+from orchestrator.workspace.repository import Repository
+
+
+def examine(start: Path, board: str | None, *, trial: bool, announce: Callable[[str], None]) -> Iterator[Finding]:
+    root, name = find_root(start), f"doctor{token_hex(4)}"
+    repository = yield from _git(root, name)
+    config = yield from _config()
+    brief = yield from _board(start, board, config or Config(), name)
+    if config is None:
+        yield from map(skipped, ("key", "endpoint", "model", "sandbox", "runtime"))
+    else:
+        yield from check_api(config, _models(config, brief), announce)
+        yield machine.check_sandbox(root, config)
+        yield from (check(config) for check in machine.RUNTIMES)
+    yield machine.check_pkill()
+    if trial and repository and config and brief:
+        yield from try_commands(repository, brief, announce)
+    elif trial:
+        yield Finding("check", "failed", _("Nothing was tried: that needs a repository, a board and valid settings."))
+
+
+def _git(root: Path, name: str) -> Generator[Finding, None, Repository | None]:
+    try:
+        repository = Repository(root)
+        repository.require_usable()
+        yield Finding("git", "ok", f"{repository.git('--version')}, {repository.top}")
+    except FAULTS as fault:
+        yield from (failure("git", fault), skipped("worktrees"))
+        return None
+    try:
+        require_room(repository, name, [])
+    except FAULTS as fault:
+        yield failure("worktrees", fault)
+        return None
+    yield Finding("worktrees", "ok", str(repository.worktrees_folder))
+    return repository
+
+
+def _config() -> Generator[Finding, None, Config | None]:
+    try:
+        config = load_config()
+    except FAULTS as fault:
+        yield failure("config", fault)
+        return None
+    path = config_path()
+    yield Finding("config", "ok", str(path) if path.exists() else _("defaults: there is no {path}").format(path=path))
+    return config
+
+
+def _board(start: Path, board_name: str | None, config: Config, name: str) -> Generator[Finding, None, Brief | None]:
+    """Read as planning reads it, so that what passes here passes there."""
+    try:
+        store = open_board(start, board_name)
+        board = store.board()
+        briefing.board_settings(store, board)
+        broken = sum(card.problem is not None for card in store.snapshot().cards)
+    except NoBoard as absent:
+        yield Finding("board", "warning", str(absent))
+        return None
+    except FAULTS as fault:
+        yield from (failure("board", fault), skipped("specialists"))
+        return None
+    if broken:
+        message = ngettext(
+            "{count} broken card. See: pupitre check", "{count} broken cards. See: pupitre check", broken
+        )
+        yield Finding("board", "warning", message.format(count=broken))
+    else:
+        yield Finding("board", "ok", str(store.folder))
+    try:
+        settings = briefing.settings_of(store, board, config, {})
+        brief = Brief(name, str(store.root), store.name, settings, **briefing.team_of(store, board, config))
+    except FAULTS as fault:
+        yield failure("specialists", fault)
+        return None
+    yield _specialists(brief)
+    return brief
+
+
+def _specialists(brief: Brief) -> Finding:
+    used = {group.specialist: group for group in (brief.generalist, *brief.groups.values())}
+    notes = [f"{name}: {note}" for name, group in used.items() for note in group.notes]
+    remarks = dict.fromkeys([*map(str, find_specialists(Path(brief.root)).problems), *notes])
+    return Finding("specialists", "warning" if remarks else "ok", "\n".join([", ".join(sorted(used)), *remarks]))
+
+
+def _models(config: Config, brief: Brief | None) -> list[str]:
+    named = [
+        *config.models.by_level().values(),
+        (brief.settings.orchestrator_model if brief else config.models.orchestrator),
+    ]
+    if brief and not brief.settings.router:
+        named += [group.model for group in (brief.generalist, *brief.groups.values())]
+    return list(dict.fromkeys(model for model in named if model is not None))

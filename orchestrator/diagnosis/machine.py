@@ -1,0 +1,36 @@
+"""The programs that missions rely on."""
+
+import shutil
+from collections.abc import Callable, Sequence
+from importlib.metadata import version
+from pathlib import Path
+
+from orchestrator.config import Config
+from orchestrator.diagnosis.findings import Finding
+from orchestrator.display.plan import sandbox_terms
+from orchestrator.i18n import _
+from orchestrator.runner.sandboxing import sandbox_for
+
+
+def check_sandbox(root: Path, config: Config) -> Finding:
+    sandbox = sandbox_for(root, config)
+    if sandbox.wrapper and shutil.which(program := sandbox.wrapper[0]) is None:
+        message = _("The wrapper {program} is not found. Install it, or correct [sandbox] in your settings.")
+        return Finding("sandbox", "failed", message.format(program=program))
+    (_label, limits), *others = sandbox_terms(sandbox)
+    terms = [limits, *(f"{label}: {value}" for label, value in others)]
+    return Finding("sandbox", "ok" if sandbox.bubblewrap else "warning", " · ".join(terms))
+
+
+def check_pkill() -> Finding:
+    if program := shutil.which("pkill"):
+        return Finding("pkill", "ok", program)
+    message = _("Not found: with no sandbox, a command's children may outlive it. Install the procps package.")
+    return Finding("pkill", "warning", message)
+
+
+def _builtin(_config: Config) -> Finding:
+    return Finding("runtime", "ok", f"builtin (anthropic {version('anthropic')})")
+
+
+RUNTIMES: Sequence[Callable[[Config], Finding]] = (_builtin,)

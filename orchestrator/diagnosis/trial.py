@@ -1,0 +1,92 @@
+"""Run the board's `setup` and `check` as a merge would, in a worktree that does not outlive the call."""
+
+import asyncio
+import shutil
+import signal
+import subprocess
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from itertools import takewhile
+
+from msgspec.structs import replace
+from platformdirs import user_cache_path
+
+from kanban.cli.printing import as_table
+from orchestrator.diagnosis.findings import FAULTS, Finding, failure, skipped
+from orchestrator.display.plan import sandbox_terms
+from orchestrator.i18n import _
+from orchestrator.mission.brief import Brief
+from orchestrator.workspace.confined import SandboxedWorktree
+from orchestrator.workspace.repository import Repository
+from orchestrator.workspace.workspace import COMMAND_SECONDS, Workspace
+from orchestrator.workspace.worktree import Worktree, tail
+
+
+def try_commands(repository: Repository, brief: Brief, announce: Callable[[str], None]) -> list[Finding]:
+    settings, sandbox = brief.settings, brief.settings.sandbox
+    commands = {name: line for name, line in (("setup", settings.setup), ("check", settings.check)) if line}
+    untested = _("None, so merges are not tested. Set check under [mission] in board.toml.")
+    warnings = [] if settings.check else [Finding("check", "warning", untested)]
+    if not commands:
+        return warnings
+    # The commands come from the repository, which is not trusted.
+    if sandbox.why_not and sandbox.why_not.code != "sandbox_off" and not sandbox.wrapper:
+        refused = _("There is no sandbox. To run `{command}` with your own rights, set PUPITRE_SANDBOX=off.")
+        return [*(Finding(name, "failed", refused.format(command=line)) for name, line in commands.items()), *warnings]
+    terms = [*commands.items(), *sandbox_terms(replace(sandbox, ask=False))]
+    announce(_("Running in a throwaway worktree of your last commit:") + "\n" + as_table(terms))
+    try:
+        with _throwaway(Workspace(repository, brief)) as worktree:
+            return [*asyncio.run(_run(worktree, commands)), *warnings]
+    except asyncio.CancelledError:
+        raise KeyboardInterrupt from None
+    except FAULTS as fault:
+        return [failure("worktrees", fault)]
+
+
+async def _run(worktree: Worktree, commands: dict[str, str]) -> list[Finding]:
+    task = asyncio.current_task()
+    assert task is not None
+    for ending in (signal.SIGTERM, signal.SIGHUP):  # Like Ctrl+C, these must go through the clean-up.
+        asyncio.get_running_loop().add_signal_handler(ending, task.cancel)
+    await worktree.ensure("HEAD")
+    findings: list[Finding] = []
+    for name, line in commands.items():
+        if findings and findings[-1].status == "failed":
+            findings.append(skipped(name))
+        elif (finished := await worktree.shell(line, COMMAND_SECONDS)).status == 0:
+            findings.append(Finding(name, "ok", line))
+        else:
+            message = _(
+                "`{command}` failed. Commit what it lacks, correct it in board.toml, "
+                "or give it files and variables under [repositories] in your settings."
+            )
+            findings.append(Finding(name, "failed", f"{message.format(command=line)}\n{tail(finished)}"))
+    return findings
+
+
+@contextmanager
+def _throwaway(workspace: Workspace) -> Iterator[Worktree]:
+    trial = workspace.trial
+    # The suffix names its package cache, which must not be the one that missions' checks share.
+    trial.path = trial.path.with_suffix(f".{workspace.brief.name}")
+    own, bases = [trial.path], [workspace.repository.common_dir, trial.path.parent, user_cache_path()]
+    kept = {folder for base in bases for folder in (base, *base.parents) if folder.exists()}
+    if isinstance(trial, SandboxedWorktree):
+        own += [trial.store, trial.cell.cache]
+    try:
+        yield trial
+    finally:
+        # Some package managers make their folders read-only.
+        subprocess.run(["chmod", "-R", "u+rwX", *own], capture_output=True)
+        try:
+            if trial.path in workspace.repository.checkouts():
+                # First, since git would refuse a worktree whose .git file a command has replaced.
+                shutil.rmtree(trial.path, ignore_errors=True)
+                workspace.repository.git("worktree", "remove", "--force", str(trial.path))
+        finally:
+            for path in own:
+                shutil.rmtree(path, ignore_errors=True)
+                with suppress(OSError):  # It stops at the first folder that holds something else.
+                    for folder in takewhile(lambda parent: parent not in kept, path.parents):
+                        folder.rmdir()

@@ -1,0 +1,130 @@
+import json
+import os
+import signal
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from orchestrator.rehearsal.exchange import Reply, reply, text
+from orchestrator.rehearsal.server import MessagesServer
+from tests.orchestrator.stage import KEY, needs_bubblewrap, running, wait_for
+
+
+def examine(pupitre, *options, status, **environment):
+    result = pupitre("doctor", "--json", *options, status=status, **environment)
+    assert KEY not in result.stdout + result.stderr
+    report = json.loads(result.stdout)
+    assert report["ok"] == (status == 0)
+    return {check["name"]: f"{check['status']}: {check['message']}" for check in report["checks"]}
+
+
+def traces(stage):
+    """Every file and folder in and beside the repository, and in the home folder."""
+    return {*stage.root.parent.rglob("*"), *stage.home.rglob("*")} - {*stage.home.glob(".cache/pupitre/*.*")}
+
+
+def test_a_sound_setup_passes_for_one_token_a_model(stage):
+    stage.server.script = lambda asked: Reply([text("Hi")], stop_reason="max_tokens")
+    stage.configure('[models]\nextreme = "claude-opus-5-5"\n')
+
+    result = stage.pupitre("doctor", PUPITRE_SANDBOX="off")
+
+    assert sorted((asked.model, asked.body["max_tokens"]) for asked in stage.server.requests) == [
+        ("claude-haiku-5-5", 1),
+        ("claude-opus-5-5", 1),
+        ("claude-sonnet-5-5", 1),
+    ]
+    assert f"Making 3 requests to {stage.server.url}" in result.stderr
+    assert result.stdout.count("✓ model") == 3 and "! sandbox      NONE" in result.stdout
+    assert KEY not in result.stdout + result.stderr
+
+
+def test_with_no_repository_board_or_key_it_contacts_nothing(pupitre, server, root):
+    found = examine(pupitre, "--try", status=1, ANTHROPIC_API_KEY="")
+
+    assert found["git"].startswith("failed") and "git init" in found["git"]
+    assert found["board"].startswith("warning") and "pupitre init" in found["board"]
+    assert found["key"].startswith("failed: No API key") and found["model"].startswith("skipped")
+    assert found["check"].startswith("failed: Nothing was tried") and found["runtime"].startswith("ok: builtin")
+    assert server.requests == [] and list(root.iterdir()) == []
+
+
+def test_missing_programs_are_named(pupitre, store):
+    found = examine(pupitre, status=1, PATH=str(Path(sys.executable).parent))
+
+    assert "Install git" in found["git"] and "procps" in found["pkill"] and found["sandbox"].startswith("warning")
+
+
+def test_each_fault_has_its_own_line(stage):
+    stage.git("branch", "pupitre")
+    stage.settings(agents=99)
+    stage.configure(f"api_key = {KEY}\n")
+
+    found = examine(stage.pupitre, status=1)
+
+    assert "git branch -m pupitre" in found["worktrees"] and "board.toml:" in found["board"]
+    assert "config.toml:1" in found["config"] and stage.server.requests == []
+
+
+@pytest.mark.parametrize(
+    ("answer", "culprit", "words"),
+    [
+        (Reply(status=401), "key", "refused the key"),
+        (Reply(status=500, error=f"Cannot look up {KEY}"), "endpoint", "Cannot look up ***"),
+        (None, "model", "claude-fable-5-1: The API knows no model"),
+    ],
+)
+def test_an_api_fault_is_put_down_to_its_cause(stage, answer, culprit, words):
+    def script(asked):
+        return answer or (Reply(status=404) if "fable" in asked.model else reply(text("Hi")))
+
+    with MessagesServer(script, KEY) as server:
+        found = examine(stage.pupitre, status=1, ANTHROPIC_BASE_URL=server.url)
+
+    assert [name for name in found if found[name].startswith("failed")] == [culprit]
+    assert words in found[culprit]
+
+
+@pytest.mark.parametrize("sandbox", [pytest.param("on", marks=needs_bubblewrap), "off"])
+def test_a_trial_runs_at_the_last_commit_and_leaves_nothing(stage, sandbox):
+    stage.settings(setup="mkdir built; cp README.md built; chmod a-w built", check="cat built/README.md; exit 3")
+    (stage.root / "README.md").write_text("Not committed.\n")
+    stage.pupitre("list")
+    before = traces(stage)
+
+    result = stage.pupitre("doctor", "--try", status=1, ANTHROPIC_API_KEY="", PUPITRE_SANDBOX=sandbox)
+
+    assert "check    cat built/README.md; exit 3" in result.stderr
+    assert ("bubblewrap" in result.stderr) == (sandbox == "on")
+    assert "✓ setup" in result.stdout and "✗ check" in result.stdout
+    assert "    A shop.\n    (exit status 3)" in result.stdout
+    assert traces(stage) == before
+
+
+def test_a_trial_needs_a_sandbox_unless_it_was_turned_off(stage, tmp_path):
+    (tmp_path / "bwrap").write_text("#!/bin/sh\nexit 1\n")
+    (tmp_path / "bwrap").chmod(0o755)
+    stage.settings(check=f"touch {tmp_path}/ran")
+
+    found = examine(stage.pupitre, "--try", status=1, ANTHROPIC_API_KEY="", PATH=f"{tmp_path}:{os.environ['PATH']}")
+
+    assert "PUPITRE_SANDBOX=off" in found["check"] and not (tmp_path / "ran").exists()
+
+
+@pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGTERM])
+def test_an_interrupted_trial_leaves_nothing(stage, ending):
+    stage.settings(check="touch started; sleep 600")
+    stage.pupitre("list")
+    before, environment = traces(stage), os.environ | {"ANTHROPIC_API_KEY": ""}
+    with subprocess.Popen(
+        ["pupitre", "doctor", "--try"], cwd=stage.root, env=environment, stderr=subprocess.PIPE, text=True
+    ) as doctor:
+        (started,) = wait_for(lambda: list(stage.root.parent.glob("*.worktrees/*/started")))
+        commands = wait_for(lambda: running(started.parent))
+        doctor.send_signal(ending)
+        assert "Traceback" not in doctor.communicate()[1] and doctor.returncode
+
+    assert traces(stage) == before
+    wait_for(lambda: not any(command.is_running() and command.status() != "zombie" for command in commands))
