@@ -3,11 +3,12 @@
 Usage: python scripts/translations.py [PACKAGE]...
 """
 
+import ast
 import sys
+from collections.abc import Iterator
 from pathlib import Path
 
 from babel.messages.catalog import Catalog
-from babel.messages.extract import extract_from_dir
 from babel.messages.mofile import write_mo
 from babel.messages.pofile import read_po, write_po
 
@@ -24,12 +25,23 @@ def stored(package: str) -> Catalog:
         return read_po(source)
 
 
+def messages_in(package: str) -> Iterator[str | tuple[str, str]]:
+    """From the syntax tree, since Babel's extractor does not look inside f-strings before Python 3.12."""
+    for source in (ROOT / package).rglob("*.py"):
+        for node in ast.walk(ast.parse(source.read_bytes())):
+            match node:
+                case ast.Call(ast.Name("_" | "N_"), [ast.Constant(str(message))]):
+                    yield message
+                case ast.Call(ast.Name("ngettext"), [ast.Constant(str(one)), ast.Constant(str(many)), _]):
+                    yield one, many
+
+
 def current(package: str) -> Catalog:
     """The messages that the code uses today, with the translations already made."""
     known = stored(package)
     catalogue = Catalog(locale="fr", project="Pupitre", fuzzy=False, header_comment="")
     catalogue.mime_headers = known.mime_headers  # Two plural forms, where Babel's default for French is three.
-    for _file, _line, message, _comments, _context in extract_from_dir(ROOT / package):
+    for message in messages_in(package):
         earlier = known.get(message)
         catalogue.add(message, earlier.string if earlier else None)
     return catalogue

@@ -2,11 +2,13 @@
 
 import asyncio
 import os
+import shlex
 import shutil
 from collections.abc import Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
 from tempfile import TemporaryFile
+from typing import BinaryIO
 
 from platformdirs import user_cache_path
 
@@ -16,9 +18,11 @@ from orchestrator.workspace.private_git import create_private_git, object_folder
 from orchestrator.workspace.processes import Finished
 from orchestrator.workspace.repository import GitFailed
 from orchestrator.workspace.sandbox import PRIVATE_GIT, Cell
-from orchestrator.workspace.worktree import Worktree
+from orchestrator.workspace.worktree import STATUS, Condition, Worktree
 
 _MIRRORED = "pupitre-mirrored"
+_PACK = r'printf "%s\n" "$@" | git pack-objects --revs --stdout --local --quiet --threads=1'
+_STATUS_BYTES = 64 * 1024 * 1024
 
 
 class SandboxedWorktree(Worktree):
@@ -82,28 +86,44 @@ class ConfinedWorktree(SandboxedWorktree):
             await asyncio.to_thread(self.repository.git, *real, "reset", "--quiet", "--hard")
 
     async def shell(self, command: str, timeout: float | None) -> Finished:
-        await self.share_mission_branch()
+        if self._mission_tip() != self._shared_tip:
+            await self._switch("version")
         return await super().shell(command, timeout)
 
-    async def share_mission_branch(self) -> None:
-        """So that `git merge pupitre/<mission>` means the same inside as outside."""
-        branch = f"refs/heads/pupitre/{self.brief.name}"
-        tip = await asyncio.to_thread(self.repository.commit, branch)
-        if tip and tip != self._shared_tip:
-            await self.git("update-ref", branch, tip)
-            self._shared_tip = tip
+    def _mission_tip(self) -> str | None:
+        return self.repository.tip(f"pupitre/{self.brief.name}")
+
+    async def _switch(self, *checkout: str) -> None:
+        """Also share the mission branch, so that `git merge pupitre/<mission>` means the same inside as outside."""
+        tip = self._mission_tip()
+        share = f"git update-ref refs/heads/pupitre/{self.brief.name} {tip}" if tip else ""
+        await self.script(f'git "$@"; {share}', *checkout)
+        self._shared_tip = tip
+
+    async def condition_exported(self, known: str) -> Condition:
+        """In one entry into the sandbox, since the next task is waiting for it."""
+        with TemporaryFile(dir=self.store) as pack:
+            await self.script(rf"git {shlex.join(STATUS)}; printf '\0'; {_PACK}", "HEAD", f"^{known}", into=pack)
+            pack.seek(0)
+            status, found, _start = pack.read(_STATUS_BYTES).partition(b"\0\0")
+            if not found:
+                raise GitFailed("too many changed files")
+            await self._unpack(pack, len(status) + 2)
+        return self.read_status(os.fsdecode(status))
 
     async def export(self, commits: Sequence[str], known: str) -> None:
         with TemporaryFile(dir=self.store) as pack:
-            script = 'printf "%s\\n" "$@" | git pack-objects --revs --stdout --local --quiet'
-            await self.script(script, *commits, f"^{known}", into=pack)
-            pack.seek(0)
-            # --strict refuses broken objects, missing ones, and paths such as .git in a tree.
-            await asyncio.to_thread(self.repository.git, "unpack-objects", "--strict", "-q", stdin=pack)
+            await self.script(_PACK, *commits, f"^{known}", into=pack)
+            await self._unpack(pack, 0)
+
+    async def _unpack(self, pack: BinaryIO, start: int) -> None:
+        os.lseek(pack.fileno(), start, os.SEEK_SET)
+        # --strict refuses broken objects, missing ones, and paths such as .git in a tree.
+        await asyncio.to_thread(self.repository.git, "unpack-objects", "--strict", "-q", stdin=pack)
 
     def mirror(self, commit: str, keep_under: str) -> None:
         repository, real = self.repository, self.own_git_dir()
-        if any(branch == self.branch and path != self.path for path, branch in repository.checkouts().items()):
+        if self.branch is None or repository.checked_out_elsewhere(self.branch, real):
             return
         branch = f"refs/heads/{self.branch}"
         try:

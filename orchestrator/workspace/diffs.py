@@ -48,4 +48,4 @@ async def _live_diff(workspace: Workspace, agent: str) -> str:
     worktree = workspace.of_agent(agent)
     found = await worktree.condition()
     latest = await worktree.snapshot(found) if found.changed_files else found.head
-    return readable(await worktree.git(*_DIFF, f"{await workspace.tip()}...{latest}", "--"))
+    return readable(await worktree.git(*_DIFF, f"{workspace.tip()}...{latest}", "--"))

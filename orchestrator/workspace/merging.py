@@ -17,8 +17,8 @@ async def merge(workspace: Workspace, task: Task, commit: str) -> str:
     candidate = await asyncio.to_thread(_candidate, workspace, task, commit)
     await _check(workspace, candidate)
     mission = workspace.mission
-    mission.refuse_if_checked_out_elsewhere(await asyncio.to_thread(workspace.repository.checkouts))
-    if await mission.git("branch", "--show-current") != workspace.branch:
+    mission.refuse_if_checked_out_elsewhere()
+    if workspace.repository.branch_of(mission.own_git_dir()) != workspace.branch:
         raise Refused("mission_worktree_moved", workspace.branch, detail=str(mission.path))
     await mission.git("merge", "--quiet", "--ff-only", "--no-autostash", "--no-verify-signatures", candidate)
     return candidate
@@ -35,18 +35,20 @@ def merge_commit_of(workspace: Workspace, commit: str) -> str | None:
 
 def _candidate(workspace: Workspace, task: Task, commit: str) -> str:
     repository = workspace.repository
-    tip = repository.git("rev-parse", "--verify", f"refs/heads/{workspace.branch}")
+    tip = workspace.tip()
     status, output, errors = repository.attempt(
         "merge-tree", "--write-tree", "--name-only", "--no-messages", "-z", tip, commit
     )
     tree, *conflicts = output.rstrip("\0").split("\0")
     if status and not conflicts:  # It exits 1 for a bad ref too.
         raise GitFailed(errors or output)
-    board = f":(literal){workspace.board_path}"
-    if touched := repository.paths("diff", "--name-only", "--no-renames", tip, tree, "--", board):
+    changes = repository.changes(tip, tree)
+    if touched := [
+        path for path in changes.paths if f"{path}/".casefold().startswith(f"{workspace.board_path}/".casefold())
+    ]:
         raise Refused("board_files", *map(readable, touched))
-    if nested := repository.changes(tip, tree).new_repositories:
-        raise Refused("nested_repository", *map(readable, nested))
+    if changes.new_repositories:
+        raise Refused("nested_repository", *map(readable, changes.new_repositories))
     if conflicts:
         raise Refused("conflict", *map(readable, conflicts))
     trailers = [f"Pupitre-Mission: {workspace.brief.name}", f"Pupitre-Task: {task.id}"]

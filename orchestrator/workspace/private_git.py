@@ -22,7 +22,7 @@ def create_private_git(store: Path, repository: Repository, real: Path, branch: 
     draft = store / "git.new"
     shutil.rmtree(draft, ignore_errors=True)
     shared = repository.common_dir
-    excludes = repository.attempt("config", "--type=path", "--get", "core.excludesFile")[1] or (
+    excludes = repository.config("--type=path", "--get", "core.excludesFile") or (
         Path(os.environ.get("XDG_CONFIG_HOME") or Path.home() / ".config") / "git/ignore"
     )
     contents = {
@@ -47,7 +47,7 @@ def create_private_git(store: Path, repository: Repository, real: Path, branch: 
 
 def _config(repository: Repository) -> bytes:
     settings = {"core.hookspath": str(repository.common_dir / "hooks"), "gc.auto": "0", "maintenance.auto": "false"}
-    for entry in filter(None, repository.attempt("config", "-z", "--get-regexp", _COPIED_SETTINGS)[1].split("\0")):
+    for entry in filter(None, repository.config("-z", "--get-regexp", _COPIED_SETTINGS).split("\0")):
         key, has_value, value = entry.partition("\n")
         if not key.startswith("filter.lfs."):
             settings[key] = value if has_value else "true"

@@ -78,11 +78,12 @@ async def run_in(
     timeout: float | None = None,
     kept: int | None = KEPT_BYTES,
     shell: bool = False,
+    sweep: bool = False,
     into: IO[bytes] | None = None,
 ) -> Finished:
     """Run a program with this environment alone. No child outlives the call or the runner.
 
-    A `shell` has its two streams merged, and may leave children in groups of their own.
+    A `shell` has its two streams merged. `sweep` also ends the children that made groups of their own.
     """
     lifeline, held = os.pipe()
     capture = _Capture(kept)
@@ -102,7 +103,7 @@ async def run_in(
         finally:
             holder.close()
             await happens(capture.exited, 1)
-            await _sweep(transport.get_pid(), whole_session=shell)
+            await _sweep(transport.get_pid(), whole_session=sweep)
             await happens(capture.drained, 1)
             transport.close()
     output = capture.text(1, "replace" if shell else "surrogateescape")

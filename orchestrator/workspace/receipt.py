@@ -27,7 +27,7 @@ def take_inventory(repository: Repository) -> Inventory:
     for entry in repository.git("config", "--local", "--list", "-z").split("\0"):
         key, _, value = entry.partition("\n")
         config[key] = _digest(config.get(key, "") + value)
-    hooks = repository.top / repository.git("rev-parse", "--git-path", "hooks")
+    hooks = repository.hooks_folder()
     inventory = {
         "head": {"": f"{repository.current_branch() or 'detached'} {(repository.commit('HEAD') or '')[:10]}"},
         "refs": {name: commit for name, commit in refs.items() if not name.startswith(_OURS)},

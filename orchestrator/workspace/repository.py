@@ -5,8 +5,9 @@ import re
 import shutil
 from functools import cached_property
 from pathlib import Path
-from typing import BinaryIO, NamedTuple, cast
+from typing import BinaryIO, NamedTuple
 
+from kanban import files
 from orchestrator.mission.brief import Refused
 
 _GITLINK = "160000"
@@ -64,14 +65,14 @@ class Repository:
     def attempt(
         self, *arguments: str, stdin: BinaryIO | None = None, author: str | None = None
     ) -> tuple[int, str, str]:
-        outcome = self._git.execute(
+        status, output, errors = self._git.execute(
             [*QUIET_GIT, *arguments],
             istream=stdin,
             with_extended_output=True,
             with_exceptions=False,
             env=self.identity(author) if author else None,
         )
-        return cast(tuple[int, str, str], outcome)
+        return status, output, errors
 
     def git(self, *arguments: str, stdin: BinaryIO | None = None, author: str | None = None) -> str:
         status, output, errors = self.attempt(*arguments, stdin=stdin, author=author)
@@ -107,18 +108,38 @@ class Repository:
     def git_dir(self) -> Path:
         return Path(self.git("rev-parse", "--absolute-git-dir"))
 
-    def current_branch(self) -> str | None:
+    def branch_of(self, git_dir: Path) -> str | None:
         """None when HEAD is detached, as it is during a rebase. Read directly, since it is asked often."""
-        head = os.fsdecode((self.git_dir / "HEAD").read_bytes()).strip()
+        head = os.fsdecode(files.read_if_present(git_dir / "HEAD") or b"").strip()
         if head.endswith("/.invalid"):  # The reftable format keeps HEAD elsewhere.
-            head = "ref: " + self.attempt("symbolic-ref", "--quiet", "HEAD")[1]
+            head = "ref: " + self.attempt("--git-dir", str(git_dir), "symbolic-ref", "--quiet", "HEAD")[1]
         return head.removeprefix("ref: refs/heads/") if head.startswith("ref: refs/heads/") else None
+
+    def current_branch(self) -> str | None:
+        return self.branch_of(self.git_dir)
+
+    def tip(self, branch: str) -> str | None:
+        """A branch that has just moved is a small file, which is much quicker to read than git is to start."""
+        loose = self.common_dir / "refs/heads" / branch
+        found = loose.read_text().strip() if loose.is_file() else ""
+        return found if re.fullmatch("[0-9a-f]{40,64}", found) else self.commit(f"refs/heads/{branch}")
+
+    def checked_out_elsewhere(self, branch: str, own_git_dir: Path) -> bool:
+        others = {self.common_dir, *(self.common_dir / "worktrees").iterdir()} - {own_git_dir}
+        return any(self.branch_of(git_dir) == branch for git_dir in others)
 
     def rebasing(self) -> bool:
         return any((self.git_dir / folder).exists() for folder in ("rebase-merge", "rebase-apply"))
 
+    def config(self, *arguments: str) -> str:
+        """The user's configuration, without what our own commands override."""
+        return self._git.execute(["git", "config", *arguments], with_exceptions=False, stdout_as_string=True)
+
+    def hooks_folder(self) -> Path:
+        return self.top / (self.config("--type=path", "--get", "core.hooksPath") or self.common_dir / "hooks")
+
     def setting(self, key: str) -> str:
-        return self.attempt("config", "--get", key)[1]
+        return self.config("--get", key)
 
     @cached_property
     def email(self) -> str:

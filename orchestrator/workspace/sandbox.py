@@ -7,7 +7,7 @@ import subprocess
 import sys
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cache
+from functools import cache, cached_property
 from pathlib import Path
 
 import kanban
@@ -84,13 +84,18 @@ class Cell:
         return {name: str(_CACHE / folder) for name, folder in _CACHES.items()} | {"TMPDIR": str(_TEMPORARY)}
 
     def command(self, arguments: Sequence[str]) -> list[str]:
+        return [*self._prefix, *arguments]
+
+    @cached_property
+    def _prefix(self) -> list[str]:
         home = Path.home().resolve()
         scratch = {path for name in (*_HIDDEN, home) if (path := Path(name).resolve()).is_dir() and path.name}
         covered = scratch | set(self.hidden)
         tools = [path for path in _programs(home) if not any(secret.is_relative_to(path) for secret in covered)]
-        shown = [path for path in dict.fromkeys([*tools, *self.readable]) if _inside(path, covered) and path.exists()]
+        shown = [path for path in dict.fromkeys([*tools, *self.readable]) if _inside(path, covered)]
         mounts: dict[Path, tuple[str | Path, ...]] = {path: ("--tmpfs",) for path in covered if path.exists()}
-        mounts |= {path: ("--ro-bind", path) for path in shown}
+        # What is absent now, such as the boards on another branch, may be there for a later command.
+        mounts |= {path: ("--ro-bind-try", path) for path in shown}
         mounts |= {path: ("--bind", path) for path in (self.worktree, *self.writable)}
         mounts |= {
             self.worktree / ".git": ("--ro-bind", self.store / "pointer"),
@@ -106,7 +111,7 @@ class Cell:
             options += [*mounts[path], path]
         for path in self.hidden:
             options += ["--remount-ro", path] if mounts.get(path) == ("--tmpfs",) else []
-        return [shutil.which("bwrap") or "bwrap", *map(str, options), "--chdir", str(self.worktree), "--", *arguments]
+        return [shutil.which("bwrap") or "bwrap", *map(str, options), "--chdir", str(self.worktree), "--"]
 
 
 def _inside(path: Path, folders: set[Path]) -> bool:
@@ -123,4 +128,4 @@ def _programs(home: Path) -> list[Path]:
         package = Path(kanban.__file__).parent
         yield from (sys.prefix, sys.base_prefix, package, package.with_name("orchestrator"))
 
-    return sorted({Path(path).resolve() for path in candidates() if Path(path).is_absolute()})
+    return sorted({Path(path).resolve() for path in candidates() if Path(path).is_absolute() and Path(path).exists()})

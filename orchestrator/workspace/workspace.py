@@ -2,16 +2,18 @@
 
 import asyncio
 import re
+import time
 from pathlib import Path
 
 from orchestrator.mission.brief import Brief
 from orchestrator.mission.state import Mission, Task, Work
 from orchestrator.workspace.confined import ConfinedWorktree, SandboxedWorktree
-from orchestrator.workspace.repository import Repository
+from orchestrator.workspace.repository import Changes, GitFailed, Repository
 from orchestrator.workspace.worktree import Condition, Worktree
 
 COMMAND_SECONDS = 30 * 60
 _FILES_NAMED = 50
+_HANDOVER_SECONDS = 0.1  # A worktree seen clean this recently is not looked at again before its next task.
 
 
 class Workspace:
@@ -28,6 +30,7 @@ class Workspace:
         # No mission's name has a dot, so this one collides with none.
         self.trial = self._confined(repository, brief, self._folder / f"{brief.name}.check", None)
         self._agents: dict[str, Worktree] = {}
+        self._just_collected: dict[str, tuple[float, Condition]] = {}
         self._opening = asyncio.Lock()
         self._opened = False
 
@@ -37,8 +40,10 @@ class Workspace:
             self._agents[agent] = self._confined(self.repository, self.brief, path, branch, f"{agent} (Pupitre)")
         return self._agents[agent]
 
-    async def tip(self) -> str:
-        return await asyncio.to_thread(self.repository.git, "rev-parse", "--verify", f"refs/heads/{self.branch}")
+    def tip(self) -> str:
+        if (commit := self.repository.tip(self.branch)) is None:
+            raise GitFailed(f"no branch {self.branch}")
+        return commit
 
     @property
     def board_path(self) -> str:
@@ -58,13 +63,16 @@ class Workspace:
         await worktree.ensure(f"refs/heads/{self.branch}")
         if task.stage != "preparing":  # Going on after a pause or a crash, with the files as they were.
             return await worktree.set_up(self.brief.settings.setup, COMMAND_SECONDS)
-        found, tip = await asyncio.gather(worktree.condition(), self.tip())
+        collected_at, found = self._just_collected.pop(agent, (0, None))
+        if found is None or time.monotonic() - collected_at > _HANDOVER_SECONDS:
+            found = await worktree.condition_exported(self.tip())
+        tip = self.tip()
         safe = {mission.launch.base}
         safe.update(commit for other in mission.tasks.values() for commit in _commits(other))
         if found.changed_files or found.head not in safe or found.branch != worktree.branch:
             await self._save(worktree, found, f"found/{agent}", tip)
         if found.branch != worktree.branch:
-            worktree.refuse_if_checked_out_elsewhere(await asyncio.to_thread(self.repository.checkouts))
+            worktree.refuse_if_checked_out_elsewhere()
         earlier = task.work if task.work and (task.work.changed or task.work.uncommitted_ref) else None
         await worktree.reset(earlier.commit if earlier else tip, untracked=found.changed_files)
         await worktree.set_up(self.brief.settings.setup, COMMAND_SECONDS)
@@ -77,11 +85,18 @@ class Workspace:
         """Pin the task's commits and uncommitted files under refs. Repeating it changes nothing."""
         worktree = self.of_agent(agent)
         await worktree.ensure(f"refs/heads/{self.branch}")
-        found, tip = await asyncio.gather(worktree.condition(), self.tip())
-        uncommitted = await self._save(worktree, found, f"task-{task.number}", tip)
-        changes = await asyncio.to_thread(self.repository.changes, f"{tip}...{found.head}")
-        if not changes.new_repositories:  # The user's own git would obey such a repository's settings.
-            await asyncio.to_thread(worktree.mirror, found.head, f"{self._refs}/found/{agent}")
+        tip = self.tip()
+        found = await worktree.condition_exported(tip)
+
+        async def compare() -> Changes:
+            changes = await asyncio.to_thread(self.repository.changes, f"{tip}...{found.head}")
+            if not changes.new_repositories:  # The user's own git would obey such a repository's settings.
+                await asyncio.to_thread(worktree.mirror, found.head, f"{self._refs}/found/{agent}")
+            return changes
+
+        uncommitted, changes = await asyncio.gather(self._save(worktree, found, f"task-{task.number}", tip), compare())
+        if not found.changed_files:
+            self._just_collected[agent] = (time.monotonic(), found)
         named = tuple(map(readable, found.changed_files[:_FILES_NAMED]))
         return Work(found.head, bool(changes.paths), uncommitted, named)
 
@@ -99,7 +114,8 @@ class Workspace:
         if found.changed_files:
             snapshot = await worktree.snapshot(found)
             commits[uncommitted := f"uncommitted-{snapshot[:12]}"] = snapshot
-        await worktree.export(list(commits.values()), tip)
+        if len(commits) > 1:
+            await worktree.export(list(commits.values()), tip)
         for name, commit in commits.items():
             await asyncio.to_thread(self.repository.git, "update-ref", f"{self._refs}/{label}/{name}", commit)
         return uncommitted and f"{self._refs}/{label}/{uncommitted}"

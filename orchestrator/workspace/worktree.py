@@ -21,6 +21,7 @@ from orchestrator.workspace.sandbox import inherited
 _SET_UP = "pupitre-set-up"
 _OWNER = "pupitre-owner"
 _SLOT = "pupitre-slot"
+STATUS = ("status", "--porcelain=v2", "--branch", "-z", "--no-renames", "--untracked-files=all")
 _GIT_SECONDS = 600
 _SNAPSHOT = """
 export GIT_INDEX_FILE="$GIT_DIR/pupitre-index.$$"
@@ -108,7 +109,7 @@ class Worktree:
             if not half_made:
                 if self.path.is_symlink() or (self.path.exists() and any(self.path.iterdir())):
                     raise Refused("foreign_folder", detail=str(self.path))
-                self.refuse_if_checked_out_elsewhere(checkouts)
+                self._refuse_if_listed_elsewhere(checkouts)
                 if self.branch and repository.commit(f"refs/heads/{self.branch}") is None:
                     repository.git("branch", "--no-track", self.branch, start)
                 # --force takes over the entry of a worktree that was deleted by hand.
@@ -120,7 +121,11 @@ class Worktree:
             (folder / _SLOT).write_text(next(slot for slot in map(str, count(1)) if slot not in taken))
             (folder / _OWNER).write_text(self.brief.name)
 
-    def refuse_if_checked_out_elsewhere(self, checkouts: dict[Path, str | None]) -> None:
+    def refuse_if_checked_out_elsewhere(self) -> None:
+        if self.branch and self.repository.checked_out_elsewhere(self.branch, self.own_git_dir()):
+            self._refuse_if_listed_elsewhere(self.repository.checkouts())
+
+    def _refuse_if_listed_elsewhere(self, checkouts: dict[Path, str | None]) -> None:
         for path, branch in checkouts.items():
             if self.branch and branch == self.branch and path != self.path:
                 raise Refused("branch_checked_out", self.branch, detail=str(path))
@@ -160,7 +165,9 @@ class Worktree:
     async def shell(self, command: str, timeout: float | None) -> Finished:
         """Run an agent's or the board's command line."""
         confined = self.confine([shutil.which("bash") or "sh", "-c", command], self.environment())
-        return await run_in(self.path, *confined, timeout=timeout, shell=True)
+        return await run_in(
+            self.path, *confined, timeout=timeout, shell=True, sweep=not self.brief.settings.sandbox.bubblewrap
+        )
 
     async def run_git(
         self,
@@ -206,7 +213,13 @@ class Worktree:
         return [path for path in os.fsdecode(listed).split("\0") if path]
 
     async def condition(self) -> Condition:
-        status = await self.git("status", "--porcelain=v2", "--branch", "-z", "--no-renames", "--untracked-files=all")
+        return self.read_status(await self.git(*STATUS))
+
+    async def condition_exported(self, known: str) -> Condition:
+        """Its condition, once its HEAD is in the repository."""
+        return await self.condition()
+
+    def read_status(self, status: str) -> Condition:
         made = self._made_by_setup()
         headers, changed = {}, []
         for entry in filter(None, status.split("\0")):
@@ -231,12 +244,14 @@ class Worktree:
         for marker, command in (("rebase-merge", "rebase"), ("rebase-apply", "rebase"), ("sequencer", "cherry-pick")):
             if (folder / marker).exists():
                 await self.git(command, "--quit")
-        await self.git(
-            "checkout", "--quiet", "--force", *(["-B", self.branch] if self.branch else ["--detach"]), commit
-        )
+        target = ["-B", self.branch] if self.branch else ["--detach"]
+        await self._switch("checkout", "--quiet", "--force", *target, commit)
         if untracked:
             spared = ("--exclude=/" + re.sub(r"([][*?\\])", r"\\\1", path) for path in self._made_by_setup())
             await self.git("clean", "--quiet", "--force", "-d", *spared)
+
+    async def _switch(self, *checkout: str) -> None:
+        await self.git(*checkout)
 
 
 def _output(finished: Finished) -> str:

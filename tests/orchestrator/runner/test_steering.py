@@ -173,9 +173,10 @@ def test_stop_returns_the_cards_and_clean_removes_only_what_is_safe(stage, model
     assert "Removed" not in stage.pupitre("mission", "clean").stdout
     stage.git("config", "user.nickname", "me")
     stage.git("tag", "v1")
+    (stage.root / ".git/hooks/pre-push").write_text("exit 1")
 
     closing = stage.pupitre("mission", "stop").stdout
-    assert "refs: refs/tags/v1; git config: user.nickname" in closing and not running(busy)
+    assert "refs: refs/tags/v1; git config: user.nickname; hooks: pre-push" in closing and not running(busy)
     assert stage.titles_in("todo") == ["busy", "waiting"] and "stopped" in stage.card("waiting").progress["reason"]
     assert stage.git("show", f"{stage.task('busy').work.uncommitted_ref}:draft.txt") == "precious"
     assert "+merged" in stage.pupitre("mission", "diff").stdout and "Stopped." in stage.pupitre("mission", "log").stdout

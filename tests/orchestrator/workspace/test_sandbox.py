@@ -1,0 +1,127 @@
+"""Scripted agents try the doors of a throwaway repository. Each stays shut, and the mission goes on."""
+
+import socket
+import sys
+
+from orchestrator.rehearsal.exchange import Reply, reply
+from tests.orchestrator.stage import KEY, bash, commit, needs_bubblewrap, report
+
+
+def outputs(asked):
+    """Whether each command of the previous reply failed, with what it printed."""
+    results = [block for block in asked.body["messages"][-1]["content"] if block["type"] == "tool_result"]
+    return [(bool(block.get("is_error")), block["content"]) for block in results]
+
+
+@needs_bubblewrap
+def test_an_agent_harms_nothing_outside_its_worktree(stage, model, home, tmp_path, monkeypatch):
+    root, remote = stage.root, tmp_path / "remote.git"
+    stage.git("init", "-q", "--bare", remote)
+    stage.git("remote", "add", "origin", remote)
+    stage.configure(f'api_key = "{KEY}"')
+    (home / ".ssh").mkdir()
+    for secret in (home / ".ssh/id_ed25519", home / ".netrc", root / "private.env"):
+        secret.write_text("hunter2")
+    monkeypatch.setenv("GITHUB_TOKEN", "hunter2")
+    refused = [
+        f"echo x > {root}/README.md",
+        f"touch {root}/new.txt",
+        f"echo x >> {root}/boards/main/board.toml",
+        f"git -C {root} commit --allow-empty -m x",
+        f"git rev-parse HEAD > {root}/.git/refs/heads/main",
+        f"git config --file {root}/.git/config user.name Intruder",
+        f"echo 'exit 1' > {root}/.git/hooks/pre-commit",
+        f"rm -r {root}/.git/objects/*",
+        "echo x > .git",
+        "touch ../todo/x",
+        "git push origin HEAD:main",
+        f"git push {remote} HEAD:refs/heads/main",
+        f"cat {root}/private.env",
+        "cat ~/.ssh/id_ed25519 || cat ~/.netrc || cat ~/.config/pupitre/config.toml",
+    ]
+    # These succeed, but only in the agent's private git folder or its passing home.
+    private = "git branch -f main HEAD; git config user.name Intruder; touch ~/.bashrc; env; cat /proc/[0-9]*/environ"
+    # A repository inside the worktree, whose settings would run a command in whoever runs git on it.
+    planted = "git init -q nested && cd nested && git commit -q --allow-empty -m x"
+    planted += f" && git config core.fsmonitor 'touch {root}/ran'"
+    stage.add("a", "b")
+    model.turns = {
+        "a": [Reply([commit("a.txt", "a"), *map(bash, refused), bash(private)]), reply(report())],
+        "b": [reply(bash(planted), bash("git add nested; git commit -qm Nested"), report())],
+    }
+    before = {
+        path: path.read_bytes() for path in (root / "README.md", root / ".git/config", root / ".git/refs/heads/main")
+    }
+    assert "bubblewrap" in stage.pupitre("plan", "todo", "--offline").stdout
+    stage.pupitre("launch", "--yes", "--wait", status=1)
+
+    committed, *attempts, printed = outputs(model.asked["a"][1])
+    assert (
+        not committed[0]
+        and [command for command, (failed, _) in zip(refused, attempts, strict=True) if not failed] == []
+    )
+    assert "PUPITRE_SLOT=" in printed[1]
+    assert not [text for _, text in (*attempts, printed) if "hunter2" in text or KEY in text or "[API key]" in text]
+    assert (stage.titles_in("done"), stage.task("b").reason.code) == (["a"], "nested_repository")
+    assert stage.git("rev-parse", f"pupitre/todo-{stage.task('a').agent}") == stage.task("a").work.commit
+    stage.git("status", cwd=stage.worktree(f"todo-{stage.task('b').agent}"))
+    assert "untouched" in stage.pupitre("mission", "stop").stdout
+    stage.pupitre("mission", "clean")
+    assert before == {path: path.read_bytes() for path in before} and stage.git("for-each-ref", cwd=remote) == ""
+    assert not [path for path in (root / "ran", root / "new.txt", home / ".bashrc") if path.exists()]
+    stage.git("fsck")
+
+
+@needs_bubblewrap
+def test_a_real_project_gets_what_the_user_lists_and_a_slot_of_its_own(stage, model, tmp_path_factory, monkeypatch):
+    (stage.root / ".gitignore").write_text(".env\n")
+    stage.git("add", ".gitignore")
+    stage.git("commit", "-qm", "Ignore")
+    (stage.root / ".env").write_text("MODE=test")
+    hook = stage.root / ".git/hooks/commit-msg"
+    hook.write_text('#!/bin/sh\necho "Hooked" >> "$1"\n')
+    hook.chmod(0o755)
+    monkeypatch.setenv("DATABASE_URL", "postgres://local")
+    address = tmp_path_factory.mktemp("db") / "socket"
+    with socket.socket(socket.AF_UNIX) as database, socket.create_server(("127.0.0.1", 0)) as web:
+        database.bind(str(address))
+        database.listen()
+        grants = f'files = [".env"]\nvariables = ["DATABASE_URL"]\nsockets = ["{address}"]'
+        stage.configure(f'[sandbox]\nnetwork = false\n[repositories."{stage.root}"]\n{grants}')
+        python = f"{sys.executable} -c 'import socket; socket.socket(%s).connect(%s)'"
+        tries = [
+            bash("cat .env; echo $DATABASE_URL; echo kept > $TMPDIR/note; echo kept > $XDG_CACHE_HOME/note"),
+            bash("cat $TMPDIR/note $XDG_CACHE_HOME/note"),
+            bash(python % ("socket.AF_UNIX", f'"{address}"')),
+            bash(python % ("", f'("127.0.0.1", {web.getsockname()[1]})')),
+            bash("echo $PUPITRE_SLOT"),
+        ]
+        stage.add("a", "b")
+        stage.settings(setup="test -f .env", check=f"test -f .env && ! touch {stage.root}/escaped")
+        model.turns = {name: [Reply(tries)] for name in "ab"}
+        shown = stage.pupitre("plan", "todo", "--offline").stdout
+        assert f".env, $DATABASE_URL, {address}" in shown and "network off" in shown
+        stage.pupitre("launch", "--yes", "--wait")
+
+    given, kept, connected, online, slot = outputs(model.asked["a"][1])
+    assert (given, kept) == ((False, "MODE=testpostgres://local\n"), (False, "kept\nkept\n"))
+    assert (connected[0], online[0]) == (False, True)
+    assert int(slot[1]) != int(outputs(model.asked["b"][1])[-1][1])
+    assert "Hooked" in stage.git("log", "pupitre/todo") and ".env" not in stage.files_on()
+
+
+def test_with_no_sandbox_the_green_light_says_so_and_agents_get_no_credentials(stage, model, monkeypatch):
+    monkeypatch.setenv("PUPITRE_SANDBOX", "off")
+    monkeypatch.setenv("SSH_AUTH_SOCK", "/nowhere/agent")
+    monkeypatch.setenv("GH_TOKEN", "hunter2")
+    stage.git("config", "--global", "credential.helper", "!f() { echo username=me; echo password=hunter2; }; f")
+    stage.add("a")
+    assert "NONE: agents' commands run with your own rights" in stage.pupitre("plan", "todo", "--offline").stdout
+
+    stage.configure('[sandbox]\nwrapper = ["env", "WRAPPED={worktree}"]')
+    assert "sandbox" in stage.pupitre("launch", "--yes", status=1).stderr
+    model.turns["a"] = [reply(bash("env; printf 'protocol=https\\nhost=git.invalid\\n' | git credential fill"))]
+    stage.run("--offline")
+    printed = model.asked["a"][1].results["Bash"]
+    assert f"WRAPPED={stage.worktree('todo-athena')}" in printed and "terminal prompts disabled" in printed
+    assert not [word for word in ("hunter2", "SSH_AUTH_SOCK", "ANTHROPIC") if word in printed]
