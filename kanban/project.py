@@ -64,6 +64,10 @@ def template_names() -> list[str]:
     return sorted(path.name.split(".")[0] for path in (shipped("boards") / "templates").glob("*.en.toml"))
 
 
+def template_content(template: str) -> bytes:
+    return (shipped("boards") / "templates" / f"{template}.{language()}.toml").read_bytes()
+
+
 def create_board(root: Path, name: str = "main", template: str = "default") -> Store:
     from kanban import toml_writer
 
@@ -74,9 +78,8 @@ def create_board(root: Path, name: str = "main", template: str = "default") -> S
         raise Refusal(
             _("boards/{name} exists already. Open it with pupitre, or choose another name.").format(name=name)
         )
-    content = (shipped("boards") / "templates" / f"{template}.{language()}.toml").read_bytes()
     title = (root.name if name == "main" else name) or name
     store = Store(root, name)
     (store.folder / "cards").mkdir(parents=True, exist_ok=True)
-    files.replace(store.folder / "board.toml", toml_writer.edit(content, {}, {"title": title}))
+    files.replace(store.folder / "board.toml", toml_writer.edit(template_content(template), {}, {"title": title}))
     return store

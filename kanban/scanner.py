@@ -24,13 +24,17 @@ _CACHE_FROM = 200
 _SETTLING_NS = 2_000_000_000
 
 
-def card_ids(folder: Path) -> list[str]:
+def is_card_file(name: str) -> bool:
     """Editors' swap, lock and backup files start with a sign or end otherwise."""
+    return name.endswith(".toml") and name[0] not in ".#~"
+
+
+def card_ids(folder: Path) -> list[str]:
     try:
         names = os.listdir(folder)  # noqa: PTH208 - see files.read_limited
     except FileNotFoundError:
         return []
-    ids = [name[:-5] for name in names if name.endswith(".toml") and name[0] not in ".#~"]
+    ids = [name[:-5] for name in names if is_card_file(name)]
     if len(ids) > limits.CARDS:
         message = _("{path} holds more than {limit} cards. Move some to another board.")
         raise Refusal(message.format(path=folder, limit=limits.CARDS))

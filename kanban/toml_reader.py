@@ -40,9 +40,15 @@ def _syntax_fault(text: str, error: toml_rs.TOMLDecodeError) -> Invalid:
         message = _("git conflict markers. Keep one side, and delete the lines of <, = and > signs.")
         return Invalid(message, line=text.count("\n", 0, marker.start()) + 1)
     # The message's own line number is right; `lineno` counts bytes as characters.
-    line = re.search(r"line (\d+)", error.msg)
-    message = _("invalid TOML: {cause}. Correct this line.").format(cause=error.msg.splitlines()[-1])
-    return Invalid(message, line=int(line[1]) if line else 1)
+    found = re.search(r"line (\d+)", error.msg)
+    line = int(found[1]) if found else 1
+    typed = "".join(text.split("\n", line)[line - 1 : line])
+    # The parser would take `todo` for a misspelt `true`.
+    if bare := re.fullmatch(r"\s*([\w-]+)\s*=\s*(\w[^\"'#]{0,60})", typed):
+        cause = _('text needs quotes, as in {key} = "{value}"').format(key=bare[1], value=bare[2].strip())
+    else:
+        cause = error.msg.splitlines()[-1]
+    return Invalid(_("invalid TOML: {cause}. Correct this line.").format(cause=cause), line=line)
 
 
 def _refuse_deep_nesting(text: str) -> None:

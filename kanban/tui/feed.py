@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 from textual.message import Message
 
 from kanban.errors import Refusal, describe_os_error
+from kanban.scanner import is_card_file
 from kanban.snapshot import Snapshot
 from kanban.store import Store
 from kanban.tui.patches import with_cards
@@ -69,7 +70,7 @@ class Feed:
         known, folder = self._latest.snapshot, self._store.folder / "cards"
         if known is None or changed is None or len(changed) > _FEW or any(path.parent != folder for path in changed):
             return None
-        paths = [path for path in changed if path.suffix == ".toml" and path.name[0] not in ".#~"]
+        paths = [path for path in changed if is_card_file(path.name)]
         with suppress(Refusal, OSError):  # A scan knows how to show a file that cannot be read.
             if self._store.board() == known.board:
                 cards = {path.stem: self._store.card(path.stem) if path.is_file() else None for path in paths}

@@ -8,9 +8,8 @@ from textual.app import App
 
 from kanban.boards import read_board
 from kanban.errors import Refusal
-from kanban.i18n import _, language
-from kanban.project import board_names, create_board, template_names
-from kanban.shipped import shipped
+from kanban.i18n import _
+from kanban.project import board_names, create_board, template_content, template_names
 from kanban.store import Store
 from kanban.tui.dialogs import Ask, Menu
 from kanban.tui.refusals import refusals_shown
@@ -46,5 +45,4 @@ def _title(store: Store) -> str:
 
 
 def _columns(template: str) -> str:
-    content = (shipped("boards") / "templates" / f"{template}.{language()}.toml").read_bytes()
-    return " · ".join(column.title for column in read_board(template, content).columns)
+    return " · ".join(column.title for column in read_board(template, template_content(template)).columns)

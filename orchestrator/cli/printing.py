@@ -50,7 +50,8 @@ def _planned(task: Task, mission: Mission, start: str) -> str:
 def task_line(task: Task, mission: Mission) -> str:
     state = f"{words.SIGNS[task.status]} {words.status_name(task.status):10}"
     mark = f" ({words.mark_name(task)})" if task.mark else ""
-    doing = progress.doing(task, mission).replace("\n", "\n      ")
+    notes = (progress.doing(task, mission), words.overrun(task) if task.status == "running" else "")
+    doing = " · ".join(filter(None, notes)).replace("\n", "\n      ")
     return f"{state} {one_line(task.spec.title)} [{task.id}]{mark} · {words.who(task)}" + (
         f" · {doing}" if doing else ""
     )

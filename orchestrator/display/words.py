@@ -52,6 +52,12 @@ def mark_name(task: Task) -> str:
     return {None: "", "new": _("new"), "changed": _("changed"), "added": _("added after the green light")}[task.mark]
 
 
+def overrun(task: Task) -> str:
+    if task.overruns:
+        return _("over its budget") if task.overruns == 1 else _("over twice its budget")
+    return _("given {minutes} more").format(minutes=minutes(task.extra_minutes)) if task.extra_minutes else ""
+
+
 def who(task: Task) -> str:
     """Its agent, else its owner, else its group."""
     return task.agent or task.spec.owner or task.spec.group or _("generalist")

@@ -42,6 +42,9 @@ def card_badges(card: Card, mission: Mission | None, landed: frozenset[str] | No
         badges.append(Badge(reason, tone if tone in ("warning", "error") else "plain"))
     elif step or summary:
         badges.append(Badge(step or summary))
+    if mission and status == "running":
+        working = (task for task in mission.having("running") if card.id in task.spec.cards)
+        badges += [Badge(note, "warning") for note in map(words.overrun, working) if note]
     if status == "merged" and commit and landed is not None and commit not in landed:
         badges.append(Badge(_("not in your branch yet"), "warning"))
     return badges

@@ -48,6 +48,7 @@ def test_a_card_typed_by_hand_reads_like_a_clean_one(store, typed):
     [
         (b'title = "a"\ndue = "01/02/2027"', "ambiguous"),
         (b'title = "a"\ndue = "2027-02-30"', "not a date"),
+        (b'title = "a"\ncolumn = todo', 'needs quotes, as in column = "todo"'),
         (b'title = "a"\nTitle = "b"', "twice"),
         (b'title = "caf\xe9"', "not UTF-8"),
         (b'title = "a"\nchecklist = [{ done = true }]', "needs its text"),
