@@ -61,6 +61,10 @@ class Host(Protocol):
     def cards(self) -> Sequence[Card]:
         """The cards as last read from disk."""
 
+    @property
+    def card(self) -> Card | None:
+        """The card under the cursor."""
+
     def redraw(self) -> None:
         """Ask the extensions again for their badges, overlays and status."""
 

@@ -59,6 +59,10 @@ class BoardScreen(Screen[None]):
     def cards(self) -> Sequence[Card]:
         return self._feed.snapshot.cards
 
+    @property
+    def card(self) -> Card | None:
+        return self.view.card
+
     def compose(self) -> ComposeResult:
         yield self._title_bar
         yield self._error

@@ -4,6 +4,7 @@ from pathlib import Path
 
 import msgspec
 
+from kanban.cards import Card
 from orchestrator import views
 from orchestrator.mission.budgets import minutes_allowed
 from orchestrator.mission.state import Mission, Notice, Task
@@ -52,6 +53,17 @@ def first_message_of_mission(mission: Mission, top: Path) -> str:
     view = views.mission_view(mission)
     facts = {key: view[key] for key in ("objective", "cards", "skipped", "groups", "settings") if view[key]}
     return f"Plan the mission {mission.name}.{_subfolder(mission, top)}\n\n{_json(facts)}"
+
+
+def question_message(question: str, card: Card | None) -> str:
+    if card is None:
+        return question
+    facts = f"id: {card.id}; column: {card.column}; labels: {', '.join(card.labels)}; needs: {', '.join(card.needs)}"
+    checklist = "\n".join(f"- [{'x' if item.done else ' '}] {item.text}" for item in card.checklist)
+    comments = (f"Comment: {comment.text}" for comment in card.comments)
+    progress = f"Progress: {_json(dict(card.progress))}" if card.progress else ""
+    parts = [question, f"# The card it is about: {card.title}", facts, card.description, checklist, *comments, progress]
+    return "\n\n".join(filter(None, parts))
 
 
 def news(mission: Mission) -> str:

@@ -9,6 +9,7 @@ from orchestrator.specialists.skill_file import Specialist
 READING = ("Read", "Glob", "Grep")
 WEB_SEARCH = "WebSearch"
 _WORKING = (*READING, "Write", "Edit", "Bash", "Task")
+BEYOND_READING = ", ".join((*_WORKING[len(READING) :], WEB_SEARCH))
 _KNOWN = {name.casefold(): name for name in (*_WORKING, WEB_SEARCH)} | {"agent": "Task"}
 _WRITING = ("write", "edit", "bash", "task", "agent", "multiedit", "notebookedit", "powershell", "killbash", "*")
 
@@ -50,7 +51,7 @@ def of_agent(specialist: Specialist) -> Perimeter:
 
 def of_orchestrator(specialist: Specialist) -> Perimeter:
     if writing := [entry for entry in specialist.tools or () if _name(entry) in _WRITING]:
-        message = _("{path}: the orchestrator only reads, so it cannot have {tools}. Remove that, or rename the file.")
+        message = _("{path}: the orchestrator only reads, so it cannot have {tools}. Remove that, or change its name.")
         raise Refusal(message.format(path=specialist.source, tools=", ".join(writing)))
     return _reading_only(_enforceable(specialist, READING))
 

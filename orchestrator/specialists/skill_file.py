@@ -72,6 +72,7 @@ class _FrontMatter:
     def __init__(self, block: str, first_line: int) -> None:
         self._entries: dict[str, tuple[int, list[str]]] = {}
         lines: list[str] = []
+        stray = None
         for number, line in enumerate(dedent(block).split("\n"), first_line):
             if found := _KEY.match(line):
                 key = re.sub("[-_]", "", found[1].casefold())
@@ -79,11 +80,12 @@ class _FrontMatter:
                 if key in self._entries and key in ("tools", "disallowedtools", "name", "model", "runtime"):
                     raise Invalid(_("{key} is given twice. Keep one.").format(key=found[1]), line=number)
                 self._entries[key] = (number, lines := [found[2]])
-            elif _TOOLS_LINE.match(line) or (not self._entries and line.strip()[:1] not in ("", "#")):
-                # Passing over a list of tools would give the specialist all of them.
-                raise Invalid(_('write this line as "key: value", with no indent.'), line=number)
             else:
+                if _TOOLS_LINE.match(line) or (not self._entries and line.strip()[:1] not in ("", "#")):
+                    stray = stray or number
                 lines.append(line)
+        if stray and "tools" not in self._entries:  # Passing over a list of tools would give all of them.
+            raise Invalid(_('write this line as "key: value", with no indent.'), line=stray)
 
     def _value(self, key: str) -> object:
         import yaml
@@ -112,7 +114,7 @@ class _FrontMatter:
             return None
         number, lines = self._entries[key]
         # Neither a lone star nor `Bash(npm run: *)` is valid YAML.
-        plain = re.fullmatch(r"\s*(\*|\w[^#\n]*?)\s*(#.*)?\s*", "\n".join(lines))
+        plain = re.fullmatch(r"(\*|\w[^#\n]*) *(#.*)?", "\n".join(" ".join(line.split()) for line in lines).strip())
         value = plain[1] if plain else self._value(key)
         entries = value if isinstance(value, list) else [value]
         if not all(isinstance(entry, str) for entry in entries):

@@ -11,6 +11,7 @@ from orchestrator.display import progress, words
 from orchestrator.i18n import _
 from orchestrator.mission.state import Mission
 from orchestrator.runner.planning import PlanRequest
+from orchestrator.tui.asking import ask_commands
 from orchestrator.tui.badges import card_badges
 from orchestrator.tui.feed import MissionFeed, Reading
 from orchestrator.tui.groups import link_groups
@@ -47,6 +48,7 @@ class MissionExtension(BoardExtension):
     def commands(self) -> Sequence[BoardCommand]:
         return (
             BoardCommand(_("Mission"), self._choose_mission, "o"),
+            *ask_commands(self._host),
             BoardCommand(_("Plan an objective"), self._ask_objective),
             BoardCommand(_("Link or unlink groups"), self._link_groups),
         )

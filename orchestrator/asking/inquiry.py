@@ -1,0 +1,147 @@
+"""One question, put to the router's choice or to every linked group."""
+
+import asyncio
+import shutil
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from kanban.cards import Card
+from kanban.errors import Refusal
+from kanban.i18n import language
+from kanban.store import Store
+from orchestrator.asking import routing
+from orchestrator.asking.answer import Answer, Listener
+from orchestrator.asking.link import AnswerLink
+from orchestrator.config import Config
+from orchestrator.i18n import _
+from orchestrator.mission.brief import MAX_AGENTS
+from orchestrator.reasons import explain, refusal
+from orchestrator.runner.briefing import linked_specialists
+from orchestrator.runner.prompts import question_message, system_prompt
+from orchestrator.runtimes.builtin import Builtin
+from orchestrator.runtimes.conversation import Conversation
+from orchestrator.runtimes.protocol import Assignment, Failed, Output, RuntimeEvent, Unavailable
+from orchestrator.specialists import perimeter
+from orchestrator.specialists.roster import conventions, find_specialists, model_of
+from orchestrator.specialists.skill_file import Specialist
+from orchestrator.tools.file_tools import READING
+from orchestrator.tools.registry import Toolbox
+from orchestrator.workspace.repository import top_of
+
+MOST_CHARACTERS = 20_000
+_RETRIES = 3  # Someone is waiting at the screen.
+
+
+class Inquiry:
+    def __init__(self, question: str, card: Card | None, root: Path, config: Config, listener: Listener) -> None:
+        if not question.strip():
+            raise Refusal(_("The question is empty. Say what you want to know."))
+        if len(question) > MOST_CHARACTERS:
+            raise Refusal(_("The question is over {size} characters. Shorten it.").format(size=MOST_CHARACTERS))
+        if card and card.problem:
+            raise Refusal(str(card.problem))
+        self._question = question.strip().encode(errors="replace").decode()
+        self._card, self._root, self._config, self._listener = card, root, config, listener
+        self._roster = find_specialists(root)
+        self._runtime = Builtin(config)
+        self._retries = min(_RETRIES, config.retries)
+        self._seats = asyncio.Semaphore(MAX_AGENTS)
+
+    async def routed(self) -> Answer:
+        answer, routes = Answer(), self._roster.choosable
+
+        def show_retries(event: RuntimeEvent) -> None:
+            if isinstance(event, Output) and event.kind == "note":
+                self._listener(answer, event)
+
+        router = self._roster.by_name["router"]
+        request = routing.request(
+            system_prompt(router.instructions, language()),
+            question_message(self._question, self._card),
+            routes,
+            model_of(router, self._config) or self._config.models.low,
+        )
+        try:
+            reply = await (await self._runtime.api()).ask(request, show_retries, self._retries)
+            route = routing.chosen(reply.blocks, self._question, routes)
+            answer.route, answer.reason, answer.reformulated = route.route, route.reason, route.reformulated
+            await self._answer(answer, self._roster.by_name[route.route])
+        except Failed as failure:
+            raise refusal(failure.reason) from None
+        return answer
+
+    async def to_all(self, store: Store) -> list[Answer]:
+        board = store.board()
+        if not (linked := linked_specialists(store, board, self._roster)):
+            raise Refusal(_("No group is linked. Link one in board.toml, or ask one specialist."))
+        reason = _("Every linked group is asked.")
+        answers = [Answer(each.name, reason, self._question, group) for group, each in linked.items()]
+        work = [
+            asyncio.create_task(self._answer(answer, linked[group], board.groups[group].speciality))
+            for group, answer in zip(linked, answers, strict=True)
+        ]
+        try:
+            await asyncio.gather(*work)
+        except Unavailable as outage:
+            if not any(answer.done for answer in answers):
+                raise refusal(outage.reason) from None
+            for answer in (answer for answer in answers if not answer.done):
+                answer.error, answer.done = explain(outage.reason), True
+                self._listener(answer, None)
+        finally:
+            for task in work:
+                task.cancel()
+        return answers
+
+    async def _answer(self, answer: Answer, specialist: Specialist, speciality: str = "") -> None:
+        """A failure of this answer alone is recorded in it."""
+        answer.model = model_of(specialist, self._config) or self._config.models.high
+        self._listener(answer, None)
+        try:
+            async with self._seats:
+                await self._converse(answer, specialist, speciality)
+        except Unavailable:
+            raise
+        except Failed as failure:
+            answer.error = explain(failure.reason)
+        except Refusal as refused:
+            answer.error = str(refused)
+        answer.done = True
+        self._listener(answer, None)
+
+    async def _converse(self, answer: Answer, specialist: Specialist, speciality: str) -> None:
+        granted, top = perimeter.of_answer(specialist), top_of(self._root)
+        on_the_web = perimeter.WEB_SEARCH in granted.tools
+        reading = [tool for tool in READING if tool.name in granted.tools]
+        toolbox = Toolbox(reading, web_search=on_the_web)
+        if reading and not (top and shutil.which("git")):
+            message = _(
+                "Reading files needs git, and a repository. Install git if need be, and run git init in {path}."
+            )
+            raise Refusal(message.format(path=self._root))
+        link = AnswerLink(answer, self._listener, toolbox, top or self._root)
+        house_rules, left_out = ("", ()) if on_the_web else conventions(self._root)
+        passed_over = (*filter(None, [self._roster.broken.get(specialist.name)]), *left_out)
+        for note in (*granted.notes, *(_("Not used: {problem}").format(problem=each) for each in passed_over)):
+            link.note(note)
+        if specialist.runtime not in (None, "builtin"):
+            link.note(_("Questions are answered by the builtin runtime, not {name}.").format(name=specialist.runtime))
+        instructions = [specialist.instructions, speciality and f"Your group's speciality: {speciality}", house_rules]
+        with TemporaryDirectory(prefix="pupitre-ask-") as folder:
+            conversation = Path(folder, "conversation.jsonl")
+            assignment = Assignment(
+                specialist=system_prompt("\n\n".join(filter(None, instructions)), language()),
+                instruction=question_message(answer.reformulated, self._card),
+                model=answer.model,
+                level="high",
+                tools=toolbox.definitions,
+                worktree=str(top or self._root),
+                conversation=str(conversation),
+                retries=self._retries,
+            )
+            await self._runtime.run(assignment, link)
+            link.take_citations(held := Conversation(conversation))
+        if held.awaits_model:
+            raise Refusal(_("The specialist kept calling tools without answering. Ask something narrower."))
+        if not answer.text.strip():
+            raise Refusal(_("The specialist gave no answer. Ask again in other words."))

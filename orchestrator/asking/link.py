@@ -1,0 +1,78 @@
+"""Joins a runtime's conversation to one answer."""
+
+import os
+import re
+from collections import Counter
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any, cast
+
+from orchestrator.asking.answer import Answer, Listener
+from orchestrator.i18n import _
+from orchestrator.runner import output
+from orchestrator.runtimes.conversation import Conversation
+from orchestrator.runtimes.protocol import Output, RuntimeEvent, Spent
+from orchestrator.tools.registry import Toolbox
+from orchestrator.tools.tool import Caller, Desk
+
+# No orchestrator and no budget watch over a question.
+_MOST_TURNS = 50
+_MOST_REPEATS = 4
+_MATCHED_FILE = re.compile(r"^(.+?):\d+:", re.MULTILINE)
+
+
+class AnswerLink:
+    def __init__(self, answer: Answer, listener: Listener, toolbox: Toolbox, folder: Path) -> None:
+        self._answer, self._listener, self._toolbox = answer, listener, toolbox
+        self._caller = Caller(cast(Desk, None), "runner", folder)  # Reading tools never look at the mission.
+        self._turns = 0
+        self._calls = Counter[str]()
+        self._settled = ""  # The text of the replies that arrived whole.
+
+    @property
+    def closed(self) -> bool:
+        return self._turns >= _MOST_TURNS or max(self._calls.values(), default=0) >= _MOST_REPEATS
+
+    def messages(self) -> Sequence[str]:
+        return ()
+
+    def emit(self, event: RuntimeEvent) -> None:
+        answer = self._answer
+        match event:
+            case Spent():
+                self._turns += 1
+                self._settled = answer.text
+            case Output("text", text):
+                answer.text += text
+            case Output("note"):  # A retry starts its reply again.
+                answer.text = self._settled
+            case Output("tool") if answer.text:
+                answer.text = answer.text.rstrip() + "\n\n"
+        if isinstance(event, Output):
+            self._listener(answer, event)
+
+    async def call(self, tool: str, arguments: Any) -> tuple[str, bool]:
+        self._answer.text = self._settled = ""  # What comes before a look at the files is not the answer yet.
+        self._calls[repr((tool, arguments))] += 1
+        self.emit(output.of_call(tool, arguments))
+        text, error = await self._toolbox.call(self._caller, tool, arguments)
+        if not error:
+            folder = self._caller.folder
+            seen = [arguments["file_path"]] if tool == "Read" else _MATCHED_FILE.findall(text) if tool == "Grep" else []
+            for path in dict.fromkeys(seen):
+                self._answer.rests_on({"path": os.path.relpath(folder / path, folder)})
+        return text, error
+
+    def take_citations(self, conversation: Conversation) -> None:
+        """Searches run at the API, so their traces are only in the conversation."""
+        for block in (block for message in conversation.messages for block in message["content"]):
+            for cited in block.get("citations") or ():
+                if url := cited.get("url"):
+                    self._answer.rests_on({"title": cited.get("title") or url, "url": url})
+            if block["type"] == "web_search_tool_result" and isinstance(failure := block.get("content"), dict):
+                self.note(_("A web search failed ({code}).").format(code=failure.get("error_code")))
+
+    def note(self, words: str) -> None:
+        if words not in self._answer.notes:
+            self._answer.notes.append(words)
+            self._listener(self._answer, Output("note", words))
