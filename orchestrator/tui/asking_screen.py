@@ -146,4 +146,4 @@ class AskingScreen(Screen[None]):
     def _draw(self) -> None:
         self._drawing_is_due = False
         for group, (answer, page) in self._shown.items():
-            page.show(_paragraphs(answer, self._activity.get(group, "")), follow=True)
+            page.show(_paragraphs(answer, self._activity.get(group, "")), follow=group is None)

@@ -130,5 +130,9 @@ async def test_the_board_asks_about_a_card_then_asks_everyone(stage):
         await board.press("ctrl+t", *"@tous how?", "enter")
         await board.until(lambda: any("Backend [/b] view." in line and "Docs view." in line for line in board.lines))
         assert stage.server.requests[-1].opening == "how?"
+
+        stage.model.turns = [Reply([text("Half"), text("never")], fault="stalled")]
+        await board.press(*"and?", "enter")
+        await board.sees("Half", "Answering…")
         await board.press("escape")
         await board.until(lambda: board.on_board)
