@@ -26,6 +26,7 @@ class Group(Struct, frozen=True, omit_defaults=True):
     specialist: str | None = None
     members: list[str] = []
     linked: bool = True
+    runtime: str | None = None
 
 
 class Board(Struct, frozen=True):
@@ -68,7 +69,13 @@ def _column(value: Any) -> Column:
 
 
 def _groups(value: Any) -> dict[str, Group]:
-    readers = {"speciality": values.text, "specialist": values.name, "members": values.names, "linked": values.flag}
+    readers = {
+        "speciality": values.text,
+        "specialist": values.name,
+        "members": values.names,
+        "linked": values.flag,
+        "runtime": values.name,
+    }
     return {name: Group(**values.read_keys(values.table(keys), readers)) for name, keys in values.table(value).items()}
 
 

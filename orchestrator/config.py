@@ -2,8 +2,9 @@
 
 import os
 import re
+import shlex
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 import msgspec
 from msgspec import Meta, Struct
@@ -68,6 +69,20 @@ class Grants(Table, frozen=True):
     readable: tuple[str, ...] = ()
 
 
+class RuntimeSettings(Table, frozen=True):
+    kind: Literal["acp", "command"] | None = None
+    command: str | tuple[str, ...] = ()
+    writable: tuple[str, ...] = ()
+    models: dict[Level, str] = {}
+
+    def __post_init__(self) -> None:
+        self.arguments  # noqa: B018 - an unclosed quote is then reported with its place
+
+    @property
+    def arguments(self) -> tuple[str, ...]:
+        return tuple(shlex.split(self.command)) if isinstance(self.command, str) else self.command
+
+
 class Config(Table, frozen=True):
     api_key: str | None = None
     base_url: str | None = None
@@ -79,6 +94,9 @@ class Config(Table, frozen=True):
     stall_seconds: Positive = 300
     compact_tokens: Annotated[int, Meta(ge=1000)] = 150_000
     desktop_notifications: bool = True
+    runtime: str = "builtin"
+    orchestrator_runtime: str | None = None
+    runtimes: dict[str, RuntimeSettings] = {}
     sandbox: SandboxSettings = SandboxSettings()
     repositories: dict[str, Grants] = {}
 
@@ -114,7 +132,8 @@ def load_config() -> Config:
     try:
         config = msgspec.convert(toml_reader.parse(content), Config, strict=False)
     except Invalid as fault:
-        raise Refusal(str(Problem(str(config_path()), fault.line or 1, str(fault)))) from None
+        cause = re.sub(r' = ".*"', ' = "…"', str(fault))  # The line may hold a key.
+        raise Refusal(str(Problem(str(config_path()), fault.line or 1, cause))) from None
     except msgspec.ValidationError as error:
         raise Refusal(_("{path}: {cause}. Correct or remove it.").format(path=config_path(), cause=error)) from None
     if os.environ.get("PUPITRE_SANDBOX", "").lower() in ("off", "0", "false", "no"):
@@ -123,5 +142,6 @@ def load_config() -> Config:
         config,
         api_key=(os.environ.get("ANTHROPIC_API_KEY") or config.api_key or "").strip() or None,
         base_url=os.environ.get("ANTHROPIC_BASE_URL") or config.base_url,
+        runtime=os.environ.get("PUPITRE_RUNTIME") or config.runtime,
         notice=os.environ.get("PUPITRE_NOTICE") or config.notice,
     )

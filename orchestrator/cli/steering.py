@@ -13,12 +13,12 @@ from orchestrator.cli.following import updates
 from orchestrator.cli.planning import wait_for_end
 from orchestrator.cli.printing import plan_text, status_text, task_line
 from orchestrator.cli.verbs import agent_argument, agent_names, task_argument, task_ids, verb
-from orchestrator.display import words
+from orchestrator.display import progress, words
 from orchestrator.i18n import _
 from orchestrator.mission.brief import MAX_AGENTS
 from orchestrator.mission.decision import find_task
 from orchestrator.mission.statuses import ACCOMPLISHED
-from orchestrator.mission.steering import task_of_agent
+from orchestrator.mission.steering import awaited_approval, task_of_agent
 from orchestrator.reasons import refusal
 from orchestrator.runner.client import send
 from orchestrator.runner.journal import Journal
@@ -61,6 +61,35 @@ def write(journal: Journal, agent: str, message: str) -> None:
 def interrupt(journal: Journal, agent: str) -> None:
     _steer(journal, "interrupt", agent=agent)
     _show_agent(journal, agent)
+
+
+request_option = click.option(
+    "--request",
+    metavar="N",
+    type=click.IntRange(1),
+    help=_("Only if the command is still this one, as status numbers it."),
+)
+
+
+def _answer(journal: Journal, tool: str, agent: str, request: int | None, **note: str | None) -> str:
+    waiting = awaited_approval(journal.mission, agent)
+    _steer(journal, tool, agent=agent, request=request or waiting.request, **note)
+    return progress.quoted_command(waiting.command)
+
+
+@verb("approve", _("Let the command that an agent waits with run."), "athena", "athena --request 3")
+@agent_argument
+@request_option
+def approve(journal: Journal, agent: str, request: int | None) -> None:
+    show(f"{_('Command approved.')}\n{_answer(journal, 'approve', agent, request)}")
+
+
+@verb("deny", _("Refuse the command that an agent waits with."), 'athena --note "Use make test"')
+@agent_argument
+@request_option
+@click.option("--note", help=_("What to do differently."))
+def deny(journal: Journal, agent: str, request: int | None, note: str | None) -> None:
+    show(f"{_('Command refused.')}\n{_answer(journal, 'deny', agent, request, note=note)}")
 
 
 @verb("extend", _("Give a task more minutes."), "login 10")

@@ -1,9 +1,10 @@
 """The rehearsal's replies. Each is a function of the request alone, so any server can take a conversation up."""
 
 from orchestrator.demo.agent_script import play_agent
+from orchestrator.demo.excuses import cannot_answer
 from orchestrator.demo.orchestrator_script import play_orchestrator
 from orchestrator.demo.scenarios import LANGUAGES, load_scenarios
-from orchestrator.rehearsal.exchange import Asked, Reply, reply
+from orchestrator.rehearsal.exchange import Asked, Reply, reply, text
 
 
 class DemoScript:
@@ -13,5 +14,7 @@ class DemoScript:
         self._scenarios = [scenario for language in LANGUAGES for scenario in load_scenarios(language)]
 
     def __call__(self, asked: Asked) -> Reply:
+        if not {"propose_plan", "report"} & set(asked.tools):  # A question, from `pupitre ask`.
+            return reply(text(cannot_answer()))
         play = play_orchestrator if "propose_plan" in asked.tools else play_agent
         return reply(*play(asked, self._scenarios, self._speed))

@@ -1,6 +1,5 @@
 """Every check, in order. One that fails holds back only those that need it."""
 
-import re
 from collections.abc import Callable, Generator, Iterator
 from pathlib import Path
 from secrets import token_hex
@@ -17,8 +16,6 @@ from orchestrator.runner import briefing
 from orchestrator.runner.planning import require_room
 from orchestrator.specialists.roster import find_specialists
 from orchestrator.workspace.repository import Repository
-
-_SECRET_LINE = re.compile(r"(api_key|base_url)\s*=.*")
 
 
 def examine(start: Path, board: str | None, *, trial: bool, announce: Callable[[str], None]) -> Iterator[Finding]:
@@ -60,8 +57,7 @@ def _config() -> Generator[Finding, None, Config | None]:
     try:
         config = load_config()
     except FAULTS as fault:
-        # The advice for a syntax error may quote its line.
-        yield Finding("config", "failed", _SECRET_LINE.sub(r'\1 = "…"', failure("config", fault).message))
+        yield failure("config", fault)
         return None
     path = config_path()
     yield Finding("config", "ok", str(path) if path.exists() else _("defaults: there is no {path}").format(path=path))

@@ -34,6 +34,8 @@ def _of_mission(event: ev.Event) -> str:
             return _("The user moved {card} to {column}.").format(card=card, column=column)
         case ev.Paused(reason) | ev.TookOver(reason) | ev.PlanningFailed(reason):
             return explain(reason)
+        case ev.Delayed(None, reason) if reason:
+            return explain(reason)
         case ev.Resumed():
             return _("Resumed.")
         case ev.Ended(phase, summary):
@@ -51,6 +53,14 @@ def _of_task(event: ev.Event) -> str:
             return f"{task}: {report.summary}"
         case ev.Messaged(task, text):
             return f"{task}: » {text}"
+        case ev.Delayed(str(task), reason) if reason:
+            return f"{task}: {explain(reason)}"
+        case ev.Looped(task, tool):
+            return f"{task}: " + _("keeps repeating the same calls ({tool})").format(tool=tool)
+        case ev.ApprovalAsked(task, approval):
+            return f"{task}: {_('Waits for your approval:')} {approval.command}"
+        case ev.ApprovalAnswered(task, verdict):
+            return f"{task}: {_('Command approved.') if verdict.approved else _('Command refused.')} {verdict.note}".strip()
         case ev.Extended(task, minutes):
             return f"{task}: +{words.minutes(minutes)}"
         case ev.OverBudget(task, times):

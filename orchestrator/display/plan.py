@@ -46,10 +46,12 @@ def terms(mission: Mission, config: Config) -> list[tuple[str, str]]:
     brief, settings = mission.brief, mission.settings
     groups = {mission.group_of(task.spec) for task in mission.tasks.values()}
     by_tools: dict[tuple[str, ...], list[str]] = {}
+    notes = dict.fromkeys(f"{brief.orchestrator.specialist}: {note}" for note in brief.orchestrator.notes)
     for name, group in {**brief.groups, "": brief.generalist}.items():
         # The orchestrator may add a task for any linked group.
         if not brief.offline or (name or None) in groups:
             by_tools.setdefault(group.tools, []).append(name or _("generalist"))
+            notes |= dict.fromkeys(f"{group.specialist}: {note}" for note in group.notes)
     return [
         (_("Branch"), _("{branch}, from your current commit").format(branch=mission.branch)),
         (_("Agents"), _("{count} at most").format(count=settings.agents)),
@@ -59,6 +61,7 @@ def terms(mission: Mission, config: Config) -> list[tuple[str, str]]:
         (_("Setup"), settings.setup or _("none")),
         (_("Check"), settings.check or _("none: merges are not tested")),
         *((_("Tools"), f"{', '.join(names)}: {', '.join(tools) or _('none')}") for tools, names in by_tools.items()),
+        *((_("Note"), note) for note in notes),
         *sandbox_terms(settings.sandbox),
         (_("Credential"), _credential(config)),
     ]

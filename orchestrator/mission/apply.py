@@ -5,9 +5,12 @@ from typing import Any
 from msgspec.structs import replace
 
 from orchestrator.mission import events as ev
+from orchestrator.mission.brief import Reason
 from orchestrator.mission.budgets import overruns, seconds_spent
 from orchestrator.mission.state import Agent, Mission, Step, Task
 from orchestrator.mission.statuses import TRANSITIONS
+
+_COMMAND_IN_REASON = 200
 
 
 def opened(event: ev.Opened) -> Mission:
@@ -19,8 +22,15 @@ def apply(mission: Mission, event: ev.Event) -> Mission:
         case ev.Ticked(now):
             charged = now - mission.clock if mission.phase == "running" else 0
             return replace(mission, clock=now, elapsed=mission.elapsed + charged)
-        case ev.RunnerStarted() | ev.Parked():
-            return replace(mission, parked=isinstance(event, ev.Parked))
+        case ev.RunnerStarted():
+            # What a dead runner was waiting for died with it.
+            for task in mission.having("running"):
+                mission = _task(mission, task.id, reason=None, approval=None)
+            return replace(mission, parked=False, delay=None)
+        case ev.Parked():
+            return replace(mission, parked=True)
+        case ev.Delayed(None, reason):
+            return replace(mission, delay=reason)
         case ev.PlanProposed():
             return _proposed(mission, event)
         case ev.PlanningFailed(reason):
@@ -48,7 +58,7 @@ def apply(mission: Mission, event: ev.Event) -> Mission:
         case ev.Delivered(None, _):
             return replace(mission, turn=())
         case ev.TurnEnded(reminded):
-            return replace(mission, thinking=False, turn=(), reminded=reminded)
+            return replace(mission, thinking=False, turn=(), reminded=reminded, delay=None)
         case ev.TookOver(reason):
             return replace(mission, taken_over=reason)
         case ev.CardMoved(card, column):
@@ -56,13 +66,13 @@ def apply(mission: Mission, event: ev.Event) -> Mission:
         case ev.Used():
             return _used(mission, event)
         case ev.Paused(reason):
-            return replace(mission, phase="paused", reason=reason)
+            return replace(mission, phase="paused", reason=reason, delay=None)
         case ev.Resumed():
             return replace(mission, phase="running", reason=None)
         case ev.Ended(phase, summary, by):
             tasks = {key: replace(task, merging=False) for key, task in mission.tasks.items()}
             thinking = mission.thinking and by == "orchestrator"
-            mission = replace(mission, tasks=tasks, thinking=thinking)
+            mission = replace(mission, tasks=tasks, thinking=thinking, delay=None)
             return replace(mission, phase=phase, reason=None, closing_summary=summary)
         case ev.ReceiptTaken(changes):
             return replace(mission, receipt=changes)
@@ -79,6 +89,7 @@ def _apply_to_task(mission: Mission, event: ev.Event) -> Mission:
             agent = replace(mission.agents.get(name) or Agent(name, group), task=key, last_task=key)
             mission = replace(mission, agents=mission.agents | {name: agent})
             attempts = mission.tasks[key].attempts + 1
+            mission = _task(mission, key, looped=False)
             return _task(mission, key, agent=name, model=model, attempts=attempts, stage="preparing", steps=())
         case ev.WorktreePrepared(key):
             return _task(mission, key, stage="starting", ready_by=mission.elapsed + mission.settings.ready_seconds)
@@ -111,6 +122,16 @@ def _apply_to_task(mission: Mission, event: ev.Event) -> Mission:
             return _rebudgeted(_task(mission, key, extra_minutes=mission.tasks[key].extra_minutes + minutes), key)
         case ev.OverBudget(key, times):
             return _task(mission, key, overruns=times)
+        case ev.Delayed(str(key), reason):
+            return _task(mission, key, reason=reason)
+        case ev.Looped(key):
+            return _task(mission, key, looped=True)
+        case ev.ApprovalAsked(key, approval):
+            shown = approval.command[:_COMMAND_IN_REASON] + "…" * (len(approval.command) > _COMMAND_IN_REASON)
+            mission = replace(_clock_stopped(mission, key), requests=approval.request)
+            return _task(mission, key, approval=approval, verdict=None, reason=Reason("awaits_approval", detail=shown))
+        case ev.ApprovalAnswered(key, verdict):
+            return _task(mission, key, approval=None, verdict=verdict, reason=None, since=mission.elapsed)
         case ev.MergeRequested(key):
             return _task(_dealt_with(mission, key), key, merging=True)
         case ev.Merged(key, commit):
@@ -152,7 +173,7 @@ def _status_changed(mission: Mission, event: ev.StatusChanged) -> Mission:
     if event.status != task.status and event.status not in TRANSITIONS[task.status]:
         raise ValueError(f"task {task.id} cannot go from {task.status} to {event.status}")
     runs = task.runs + (event.status == "running")
-    mission = _clock_stopped(mission, task.id)
+    mission = _task(_clock_stopped(mission, task.id), task.id, approval=None)
     return _task(mission, task.id, status=event.status, reason=event.reason, runs=runs, merging=False, ready_by=None)
 
 

@@ -6,7 +6,9 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 Level = Literal["low", "medium", "high", "extreme"]
+Kind = Literal["builtin", "claude-code", "acp", "command"]
 
+OWN_DEFAULT = "default"  # In place of a model, when the runtime chooses it.
 MAX_AGENTS = 8
 MAX_ATTEMPTS = 3
 MAX_TASKS = 1000
@@ -62,6 +64,15 @@ class Group(Data, frozen=True):
     notes: tuple[str, ...] = ()  # What was removed from its file's wishes, and why.
 
 
+class Program(Data, frozen=True):
+    """What a runtime's name stands for."""
+
+    kind: Kind
+    command: tuple[str, ...] = ()
+    writable: tuple[str, ...] = ()  # Its own state.
+    models: dict[Level, str] = {}  # For a program that does not run Anthropic's.
+
+
 class Sandbox(Data, frozen=True):
     """The limits of agents' commands, and what the user lets through them."""
 
@@ -111,6 +122,7 @@ class Brief(Data, frozen=True):
     specialists: dict[str, Group] = {}
     # The repository's CLAUDE.md or AGENTS.md. It ends every agent's instructions, and is stored once.
     conventions: str = ""
+    programs: dict[str, Program] = {}
 
     def group(self, name: str | None) -> Group:
         return self._with_conventions(self.groups[name] if name else self.generalist)
@@ -121,7 +133,13 @@ class Brief(Data, frozen=True):
     def _with_conventions(self, group: Group) -> Group:
         return replace(group, instructions=f"{group.instructions}\n\n{self.conventions}") if self.conventions else group
 
+    def program(self, runtime: str | None) -> Program:
+        return self.programs.get(runtime or "", Program("builtin"))
+
     def model(self, level: Level | None, group: str | None) -> str:
-        if self.settings.router and level:
-            return self.settings.models[level]
-        return self.group(group).model or self.settings.models["medium"]
+        chosen = self.groups[group] if group else self.generalist
+        program = self.program(chosen.runtime)
+        models = self.settings.models if program.kind in ("builtin", "claude-code") else program.models
+        if self.settings.router and level in models:
+            return models[level]
+        return chosen.model or (models["medium"] if program.kind == "builtin" else OWN_DEFAULT)

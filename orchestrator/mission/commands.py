@@ -89,6 +89,17 @@ class Stop(Steering, frozen=True):
     pass
 
 
+class Approve(Steering, frozen=True):
+    agent: str
+    request: Annotated[int, Meta(description="The number of the very command that was shown.")]
+
+
+class Deny(Steering, frozen=True):
+    agent: str
+    request: Annotated[int, Meta(description="The number of the very command that was shown.")]
+    note: str = ""
+
+
 class GreenLight(Steering, frozen=True):
     revision: int
     launch: Launch
@@ -147,3 +158,18 @@ class Suspend(Command, frozen=True):
 class NoteMove(Command, frozen=True):
     card: str
     column: str
+
+
+class NoteDelay(Command, frozen=True):
+    task: str | None
+    reason: Reason | None
+
+
+class NoteLoop(Command, frozen=True):
+    task: str
+    tool: str
+
+
+class AskApproval(Command, frozen=True):
+    task: str
+    command: str

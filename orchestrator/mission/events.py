@@ -5,7 +5,7 @@ from typing import Literal
 from msgspec import Struct
 
 from orchestrator.mission.brief import Brief, LeftOut, Reason, Settings
-from orchestrator.mission.state import Actor, Launch, Notice, Report, TaskSpec, Usage, Work
+from orchestrator.mission.state import Actor, Approval, Launch, Notice, Report, TaskSpec, Usage, Verdict, Work
 from orchestrator.mission.statuses import Status
 
 
@@ -167,6 +167,28 @@ class Used(Fact, frozen=True):
     task: str | None
     model: str
     usage: Usage
+
+
+class Delayed(Event, frozen=True):
+    """The API holds up a task, or the orchestrator when there is no task. With no reason, it no longer does."""
+
+    task: str | None
+    reason: Reason | None
+
+
+class Looped(Event, frozen=True):
+    task: str
+    tool: str
+
+
+class ApprovalAsked(Event, frozen=True):
+    task: str
+    approval: Approval
+
+
+class ApprovalAnswered(Event, frozen=True):
+    task: str
+    verdict: Verdict
 
 
 class Paused(Event, frozen=True):

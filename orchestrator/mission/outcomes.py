@@ -5,7 +5,7 @@ from orchestrator.mission import events as ev
 from orchestrator.mission.brief import Reason, Refused
 from orchestrator.mission.decision import Decision
 from orchestrator.mission.follow_up import owed_by_orchestrator
-from orchestrator.mission.state import Task
+from orchestrator.mission.state import Approval, Task
 
 MAX_STEPS = 50
 
@@ -34,6 +34,15 @@ def record(decision: Decision, command: cmd.Command) -> None:
             _end_turn(decision, command)
         case cmd.Suspend(reason):
             _suspend(decision, reason)
+        case cmd.NoteDelay(key, reason):
+            if key is None or decision.task(key).status == "running":
+                decision.emit(ev.Delayed(key, reason))
+        case cmd.NoteLoop(key, tool):
+            if not (task := decision.task(key)).looped:
+                decision.emit(ev.Looped(key, tool))
+                decision.tell(Reason("looping", (tool,)), task)
+        case cmd.AskApproval(key, text):
+            decision.emit(ev.ApprovalAsked(_at_work(decision, key).id, Approval(decision.mission.requests + 1, text)))
         case cmd.NoteMove(card, column):
             decision.emit(ev.CardMoved(card, column))
             decision.tell(Reason("card_moved", (card,), column), urgent=decision.mission.phase == "running")

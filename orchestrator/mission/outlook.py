@@ -22,8 +22,16 @@ def without_runner(mission: Mission) -> Mission:
     if mission.parked:
         return mission
     if mission.ended or mission.phase == "proposed":
-        return replace(mission, thinking=False)
+        return replace(mission, thinking=False, delay=None)
     decision = Decision(mission, "runner")
     for task in mission.having("running"):
         decision.set_status(task, "paused", Reason("interrupted"))
-    return replace(decision.mission, phase="interrupted", reason=Reason("interrupted"), thinking=False)
+    return replace(decision.mission, phase="interrupted", reason=Reason("interrupted"), thinking=False, delay=None)
+
+
+def waits_only_for_approval(mission: Mission) -> bool:
+    """Nothing will happen until the user answers for a command."""
+    held = [mission.tasks[agent.task or ""] for agent in mission.busy_agents]
+    if mission.thinking or any(task.merging for task in mission.tasks.values()):
+        return False
+    return any(task.approval for task in held) and all(task.approval or task.status == "paused" for task in held)

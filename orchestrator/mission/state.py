@@ -67,6 +67,18 @@ class Usage(Data, frozen=True):
         )
 
 
+class Approval(Data, frozen=True):
+    """A command that waits for the user."""
+
+    request: int  # Never used twice in a mission, so that an answer fits one command only.
+    command: str
+
+
+class Verdict(Data, frozen=True):
+    approved: bool
+    note: str = ""
+
+
 class Task(Data, frozen=True):
     spec: TaskSpec
     number: int  # Names its files and refs, since its id is a model's free text.
@@ -92,6 +104,9 @@ class Task(Data, frozen=True):
     merging: bool = False
     merge_commit: str | None = None
     merge_order: int = 0
+    approval: Approval | None = None
+    verdict: Verdict | None = None  # On the last command that waited.
+    looped: bool = False
     usage: Usage = Usage()
 
     @property
@@ -149,6 +164,8 @@ class Mission(Data, frozen=True):
     receipt: tuple[Reason, ...] | None = None
     usage: Usage = Usage()
     parked: bool = False
+    requests: int = 0  # How many commands have waited for the user.
+    delay: Reason | None = None  # Why the orchestrator's model is not answering.
 
     @property
     def name(self) -> str:

@@ -8,7 +8,7 @@ from orchestrator.mission.brief import MAX_AGENTS, MAX_ATTEMPTS, LeftOut, Level,
 from orchestrator.mission.budgets import minutes_allowed, minutes_left, seconds_spent
 from orchestrator.mission.decision import Decision, find_agent, find_task
 from orchestrator.mission.plan import agent_name, checked_additions, checked_plan, valid_minutes
-from orchestrator.mission.state import Mission, Task
+from orchestrator.mission.state import Approval, Mission, Task, Verdict
 from orchestrator.mission.statuses import SETTLED
 
 
@@ -60,6 +60,10 @@ def _steer_live(decision: Decision, command: cmd.Steering) -> None:
                 raise Refused("not_working", command.agent)
             decision.set_status(task, "paused", Reason(f"paused_by_{decision.by}"))
             decision.tell(Reason("paused_by_user"), task, urgent=False)
+        case cmd.Approve():
+            _answer(decision, command.agent, command.request, Verdict(approved=True))
+        case cmd.Deny():
+            _answer(decision, command.agent, command.request, Verdict(approved=False, note=command.note))
         case cmd.Reassign():
             _send_back(decision, decision.task(command.task), command.agent, command.level, command.note)
         case cmd.Merge():
@@ -84,6 +88,20 @@ def tasks_to_merge(mission: Mission, command: cmd.Merge) -> list[Task]:
 def task_of_agent(mission: Mission, typed: str) -> Task:
     """The task it holds, else the last one it had."""
     return mission.tasks[find_agent(mission, typed).last_task or ""]
+
+
+def awaited_approval(mission: Mission, agent: str) -> Approval:
+    if (approval := task_of_agent(mission, agent).approval) is None:
+        raise Refused("nothing_to_approve", agent)
+    return approval
+
+
+def _answer(decision: Decision, agent: str, request: int, verdict: Verdict) -> None:
+    if decision.by != "user":
+        raise Refused("user_only")
+    if awaited_approval(decision.mission, agent).request != request:
+        raise Refused("stale_answer", agent, detail=str(request))
+    decision.emit(ev.ApprovalAnswered(task_of_agent(decision.mission, agent).id, verdict))
 
 
 def _text(message: str) -> str:

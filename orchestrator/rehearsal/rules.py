@@ -16,6 +16,8 @@ _BLOCK_FIELDS = {
     "text": {"text", "citations"},
     "thinking": {"thinking", "signature"},
     "tool_use": {"id", "name", "input", "caller"},
+    "server_tool_use": {"id", "name", "input", "caller"},
+    "web_search_tool_result": {"tool_use_id", "content", "caller"},
     "tool_result": {"tool_use_id", "content", "is_error"},
 }
 
@@ -93,6 +95,8 @@ def _check_messages(request: Json) -> None:
             raise Rejected(f"messages.{index}: tool_use ids were found without tool_result blocks immediately after")
         if any(block["type"] == "tool_result" for block in blocks[len(open_calls) :]):
             raise Rejected(f"messages.{index}: unexpected tool_use_id in a tool_result block")
+        if index and message["role"] == "user" and _searching(messages[index - 1]) and len(blocks) > len(open_calls):
+            raise Rejected(f"messages.{index - 1}: a server_tool_use was found without its result")
         open_calls = [block["id"] for block in blocks if block["type"] == "tool_use"]
         first = blocks[0]
         if first["type"] == "thinking" and first.get("signature") != signature(
@@ -104,6 +108,12 @@ def _check_messages(request: Json) -> None:
     paused = any(block["type"] == "server_tool_use" for block in blocks_of(messages[-1]))
     if messages[-1]["role"] != "user" and not paused:
         raise Rejected("messages: the conversation must end with a user message")
+
+
+def _searching(message: Json) -> bool:
+    blocks = blocks_of(message)
+    answered = {block.get("tool_use_id") for block in blocks}
+    return any(block["type"] == "server_tool_use" and block["id"] not in answered for block in blocks)
 
 
 def _check_blocks(blocks: list[Json], place: str) -> None:

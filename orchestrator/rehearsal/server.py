@@ -182,7 +182,8 @@ def _in_pieces(block: Json) -> tuple[Json, list[Json]]:
 
     match block["type"]:
         case "text":
-            return block | {"text": ""}, halves("text_delta", "text", block["text"])
+            cited = [{"type": "citations_delta", "citation": citation} for citation in block.get("citations", ())]
+            return {"type": "text", "text": ""}, [*cited, *halves("text_delta", "text", block["text"])]
         case "thinking":
             signed = {"type": "signature_delta", "signature": block["signature"]}
             return block | {"thinking": "", "signature": ""}, [

@@ -17,6 +17,8 @@ def alert_for(event: ev.Event, mission: Mission) -> str | None:
         case ev.OverBudget(key, 2):
             task = mission.tasks[key]
             return _("{agent} has used twice the budget of: {title}").format(agent=task.agent, title=task.spec.title)
+        case ev.ApprovalAsked(key):
+            return _("{agent} waits for your approval of a command.").format(agent=mission.tasks[key].agent)
         case ev.Paused(reason) if reason.code != "agents_paused":
             return explain(reason)
         case ev.Ended(phase="finished", by=by) if by != "user":

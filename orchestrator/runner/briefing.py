@@ -13,11 +13,13 @@ from kanban.boards import Board
 from kanban.cards import Card
 from kanban.errors import Invalid, Problem, Refusal, did_you_mean
 from kanban.store import Store
-from orchestrator.config import Config, load_config
+from orchestrator.config import Config
 from orchestrator.i18n import _
-from orchestrator.mission.brief import MAX_AGENTS, Group, LeftOut, Reason, SentCard, Settings
+from orchestrator.mission.brief import MAX_AGENTS, Group, LeftOut, Program, Reason, SentCard, Settings
 from orchestrator.mission.plan import agent_name
+from orchestrator.runner.casting import orchestrator_runtime
 from orchestrator.runner.sandboxing import sandbox_for
+from orchestrator.runtimes.catalogue import program_named
 from orchestrator.specialists import perimeter
 from orchestrator.specialists.roster import Roster, conventions, find_specialists, model_of, require_whole
 from orchestrator.specialists.skill_file import Specialist
@@ -63,6 +65,7 @@ class Team(TypedDict):
     groups: dict[str, Group]
     specialists: dict[str, Group]
     conventions: str
+    programs: dict[str, Program]
 
 
 def team_of(store: Store, board: Board, config: Config) -> Team:
@@ -78,7 +81,7 @@ def team_of(store: Store, board: Board, config: Config) -> Team:
             tools=granted.tools,
             instructions=specialist.instructions,
             model=model_of(specialist, config),
-            runtime=specialist.runtime,
+            runtime=specialist.runtime or config.runtime.casefold(),
             notes=(*granted.notes, *(_("Not used: {problem}").format(problem=each) for each in passed_over)),
         )
 
@@ -86,17 +89,26 @@ def team_of(store: Store, board: Board, config: Config) -> Team:
         return group(specialist, perimeter.of_agent(specialist), *problems)
 
     orchestrator = roster.by_name["orchestrator"]
+    leader = replace(
+        group(orchestrator, perimeter.of_orchestrator(orchestrator)),
+        runtime=orchestrator_runtime(orchestrator.runtime, config),
+    )
+    generalist = agent(roster.by_name["generalist"], *left_out)
+    groups = {
+        name: replace(
+            agent(specialist),
+            speciality=board.groups[name].speciality or specialist.description,
+            members=tuple(dict.fromkeys(map(agent_name, board.groups[name].members))),
+            runtime=(board.groups[name].runtime or specialist.runtime or config.runtime).casefold(),
+        )
+        for name, specialist in linked_specialists(store, board, roster).items()
+    }
+    runtimes = sorted({str(each.runtime) for each in (leader, generalist, *groups.values())})
     return Team(
-        orchestrator=group(orchestrator, perimeter.of_orchestrator(orchestrator)),
-        generalist=agent(roster.by_name["generalist"], *left_out),
-        groups={
-            name: replace(
-                agent(specialist),
-                speciality=board.groups[name].speciality or specialist.description,
-                members=tuple(dict.fromkeys(map(agent_name, board.groups[name].members))),
-            )
-            for name, specialist in linked_specialists(store, board, roster).items()
-        },
+        orchestrator=leader,
+        generalist=generalist,
+        groups=groups,
+        programs={name: program_named(name, config) for name in runtimes},
         specialists={name: agent(specialist) for name, specialist in roster.choosable.items()},
         conventions=text,
     )
@@ -118,11 +130,6 @@ def linked_specialists(store: Store, board: Board, roster: Roster) -> dict[str, 
     return linked
 
 
-def groups_of(store: Store, board: Board) -> tuple[Group, dict[str, Group]]:
-    team = team_of(store, board, load_config())
-    return team["generalist"], team["groups"]
-
-
 def fingerprint(store: Store, board: Board, config: Config) -> dict[str, str]:
     team = team_of(store, board, config)
     groups = {"orchestrator": team["orchestrator"], "generalist": team["generalist"]}
@@ -132,6 +139,7 @@ def fingerprint(store: Store, board: Board, config: Config) -> dict[str, str]:
     # Notes are in the user's language, which may differ at the launch.
     parts |= {name: replace(group, notes=()) for name, group in groups.items()}
     parts |= {"CLAUDE.md/AGENTS.md": team["conventions"], "models": config.models, "notice": config.notice}
+    parts |= {f"runtimes.{name}": program for name, program in team["programs"].items()}
     parts["sandbox"] = sandbox_for(store.root, config)
     return {name: sha256(msgspec.json.encode(part)).hexdigest()[:16] for name, part in parts.items()}
 

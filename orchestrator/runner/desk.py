@@ -14,7 +14,8 @@ from orchestrator.mission.state import Actor, Mission, Task
 from orchestrator.runner.folder import MissionFolder
 from orchestrator.runner.journal import append_entry, read_journal
 from orchestrator.runner.output import last_lines
-from orchestrator.runtimes.builtin import Builtin
+from orchestrator.runtimes.catalogue import open_runtime
+from orchestrator.runtimes.protocol import Runtime
 from orchestrator.workspace.workspace import workspace_of
 
 
@@ -25,7 +26,7 @@ class Desk:
         self.mission = read_journal(folder).recorded
         self.config = load_config()
         self.workspace = workspace_of(self.mission.brief)
-        self.runtime = Builtin(self.config)
+        self._runtimes: dict[str, asyncio.Future[Runtime]] = {}
         self.listeners: list[Callable[[list[ev.Event]], None]] = []
         self._changed = asyncio.Event()
         # The monotonic clock ignores a changed date, and stands still while the machine sleeps.
@@ -46,6 +47,14 @@ class Desk:
         self._changed = asyncio.Event()
         for listener in self.listeners:
             listener(events)
+
+    async def runtime(self, name: str | None) -> Runtime:
+        """Each is opened once, and off the event loop."""
+        name = name or "builtin"
+        if name not in self._runtimes:
+            opening = asyncio.to_thread(open_runtime, self.mission.brief.program(name), self.config)
+            self._runtimes[name] = asyncio.ensure_future(opening)
+        return await asyncio.shield(self._runtimes[name])
 
     async def until(self, condition: Callable[[Mission], bool]) -> None:
         while not condition(self.mission):

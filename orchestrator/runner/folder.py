@@ -47,6 +47,10 @@ class MissionFolder:
     def conversation(self, task: Task | None) -> Path:
         return self.path / f"{f'task-{task.number}.{task.conversation}' if task else 'orchestrator'}.conversation.jsonl"
 
+    def new_subagent_conversation(self, task: Task) -> Path:
+        number = len(list(self.path.glob(f"task-{task.number}.sub*"))) + 1
+        return self.path / f"task-{task.number}.sub{number}.conversation.jsonl"
+
     def output(self, task: Task | None) -> Path:
         return self.path / f"{f'task-{task.number}' if task else 'orchestrator'}.output.jsonl"
 

@@ -13,6 +13,7 @@ from orchestrator.mission.brief import Refused
 from orchestrator.mission.commands import GreenLight
 from orchestrator.mission.state import Launch, Mission
 from orchestrator.runner import briefing
+from orchestrator.runner.casting import require_installed, require_key
 from orchestrator.runner.desk import Desk
 from orchestrator.runner.missions import journals, taken_cards
 from orchestrator.runner.planning import require_room
@@ -43,8 +44,8 @@ def require_launchable(mission: Mission, repository: Repository) -> None:
     if differing := briefing.fingerprint(store, snapshot.board, config).items() ^ brief.fingerprint.items():
         raise Refused("stale_settings", *sorted({name for name, _digest in differing}))
     require_room(repository, mission.name, [journal.recorded for journal in others])
-    if not config.api_key:
-        raise Refused("no_key")
+    require_installed(mission)
+    require_key(mission, config)
 
 
 def launch(desk: Desk, revision: int) -> None:

@@ -5,21 +5,12 @@ import logging
 from orchestrator.mission import commands as cmd
 from orchestrator.mission import events as ev
 from orchestrator.mission.brief import Reason, Refused
-from orchestrator.mission.state import Task
 from orchestrator.reasons import explain
-from orchestrator.runner import prompts
+from orchestrator.runner import conversing
 from orchestrator.runner.desk import Desk
-from orchestrator.runner.link import MissionLink
-from orchestrator.runtimes.protocol import Assignment, Failed, Output, Unavailable
-from orchestrator.specialists import load_specialists
-from orchestrator.tools.registry import ORCHESTRATOR_TOOLS, Toolbox, agent_tools
-from orchestrator.tools.tool import Caller
+from orchestrator.runtimes.protocol import Failed, Output, Unavailable
 from orchestrator.workspace.merging import merge
 from orchestrator.workspace.workspace import COMMAND_SECONDS
-from orchestrator.workspace.worktree import Worktree
-
-_REMINDERS = 2
-_PLANNING_RETRIES = 3  # Someone is waiting at the screen.
 
 log = logging.getLogger(__name__)
 
@@ -41,38 +32,13 @@ async def work(desk: Desk, agent: str, key: str) -> None:
     try:
         await desk.workspace.prepare(agent, desk.mission.tasks[key], desk.mission)
         desk.dispatch(ev.WorktreePrepared(key))
-        await _converse(desk, desk.mission.tasks[key], desk.workspace.of_agent(agent))
+        await conversing.run_agent(desk, desk.mission.tasks[key], desk.workspace.of_agent(agent))
     except Unavailable as outage:
         desk.dispatch(cmd.Suspend(outage.reason))
     except Exception as error:
         task = desk.mission.tasks[key]
         if task.status == "running" and task.stage != "reported":
             desk.dispatch(cmd.GiveUp(key, "failed" if isinstance(error, Failed) else "blocked", reason_for(error)))
-
-
-async def _converse(desk: Desk, task: Task, worktree: Worktree) -> None:
-    mission = desk.mission
-    group = mission.brief.group(mission.group_of_agent(task.agent or ""))
-    toolbox = Toolbox(agent_tools(group.tools))
-    caller = Caller(desk, "runner", worktree.path, task.id, worktree)
-    link = MissionLink(desk, task, toolbox, lambda: caller)
-    assignment = Assignment(
-        specialist=prompts.system_prompt(group.instructions, mission.brief.language),
-        instruction=prompts.first_message_of_task(mission, task, worktree.path, desk.workspace.repository.top),
-        model=mission.model_of(task),
-        level=task.spec.level or "medium",
-        tools=toolbox.definitions,
-        worktree=str(worktree.path),
-        conversation=str(desk.folder.conversation(task)),
-        retries=desk.config.retries,
-    )
-    for reminders_left in range(_REMINDERS, -1, -1):
-        await desk.runtime.run(assignment, link)
-        if link.closed:
-            return
-        if reminders_left:
-            desk.dispatch(ev.Messaged(task.id, prompts.REPORT_REMINDER))
-    raise Failed("no_report")
 
 
 async def collect(desk: Desk, agent: str, key: str) -> None:
@@ -108,26 +74,9 @@ async def set_up_mission_worktree(desk: Desk) -> None:
 
 
 async def orchestrate(desk: Desk) -> None:
-    mission, workspace = desk.mission, desk.workspace
-    top = workspace.repository.top
-    toolbox = Toolbox(ORCHESTRATOR_TOOLS)
-
-    def caller() -> Caller:
-        return Caller(desk, "orchestrator", workspace.mission.path if desk.mission.launch else top)
-
-    link = MissionLink(desk, None, toolbox, caller)
+    link = conversing.orchestrator_link(desk)
     try:
-        assignment = Assignment(
-            specialist=prompts.system_prompt(load_specialists()["orchestrator"].instructions, mission.brief.language),
-            instruction=prompts.first_message_of_mission(mission, top),
-            model=mission.settings.orchestrator_model,
-            level="high",
-            tools=toolbox.definitions,
-            worktree=str(caller().folder),
-            conversation=str(desk.folder.conversation(None)),
-            retries=desk.config.retries if mission.launch else min(_PLANNING_RETRIES, desk.config.retries),
-        )
-        answer = await desk.runtime.run(assignment, link)
+        answer = await conversing.run_orchestrator(desk, link)
     except Exception as error:
         reason = reason_for(error)
         link.emit(Output("note", explain(reason)))

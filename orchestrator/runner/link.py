@@ -1,17 +1,25 @@
 """Joins one runtime's conversation to the mission: its tools, its messages and its output."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import AsyncIterator, Callable, Sequence
+from contextlib import AbstractContextManager, asynccontextmanager
+from pathlib import Path
 from typing import Any
 
+from msgspec.structs import replace
+
 from orchestrator import jsonl
+from orchestrator.mission import commands as cmd
 from orchestrator.mission import events as ev
 from orchestrator.mission.state import Task
 from orchestrator.runner import output
 from orchestrator.runner.desk import Desk
 from orchestrator.runner.prompts import news
-from orchestrator.runtimes.protocol import Output, Ready, Received, RuntimeEvent, Spent
+from orchestrator.runner.repetition import Repetition
+from orchestrator.runtimes.protocol import Access, Delayed, Endpoint, Output, Ready, Received, RuntimeEvent, Spent
+from orchestrator.tools.approval import require_approval
 from orchestrator.tools.registry import Toolbox
-from orchestrator.tools.tool import Caller
+from orchestrator.tools.tool import Caller, ToolError
+from orchestrator.workspace.outside import outside_program
 
 
 class MissionLink:
@@ -20,14 +28,15 @@ class MissionLink:
     def __init__(self, desk: Desk, task: Task | None, toolbox: Toolbox, caller: Callable[[], Caller]) -> None:
         self._desk = desk
         self._task = task.id if task else None
-        self._toolbox = toolbox
-        self._caller = caller
+        self.toolbox = toolbox
+        self.caller = caller
         self._output = desk.folder.output(task)
+        self._repetition = Repetition()
         jsonl.mend(self._output)
 
     @property
     def closed(self) -> bool:
-        return self._toolbox.closed
+        return self.toolbox.closed
 
     def messages(self) -> Sequence[str]:
         mission = self._desk.mission
@@ -43,6 +52,8 @@ class MissionLink:
                 jsonl.append(self._output, event)
             case Spent(model, usage):
                 self._desk.dispatch(ev.Used(self._task, model, usage))
+            case Delayed(reason):
+                self._desk.dispatch(cmd.NoteDelay(self._task, reason))
             case Received(count):
                 for text in self._shown_messages()[: count if self._task else None]:
                     self.emit(Output("message", text))
@@ -55,8 +66,56 @@ class MissionLink:
 
     async def call(self, tool: str, arguments: Any) -> tuple[str, bool]:
         self.emit(output.of_call(tool, arguments))
-        text, error = await self._toolbox.call(self._caller(), tool, arguments)
+        text, error = await self.toolbox.call(self.caller(), tool, arguments)
         if (key := self._desk.config.api_key) and len(key) > 12:  # A short one is a placeholder, and a common word.
             text = text.replace(key, "[API key]")
         self.emit(output.of_result(text))
+        if self._task is not None and self._repetition.closes_a_loop(tool, arguments, text):
+            self._desk.dispatch(cmd.NoteLoop(self._task, tool))
         return text, error
+
+    async def next_message(self) -> None:
+        await self._desk.until(lambda _mission: bool(self.messages()))
+
+    async def approval(self, command: str) -> str | None:
+        caller = self.caller()
+        if caller.worktree:
+            await caller.worktree.share_mission_branch()
+        try:
+            await require_approval(caller, command)
+        except ToolError as refusal:
+            return str(refusal)
+        return None
+
+    def program(self, arguments: Sequence[str], access: Access) -> AbstractContextManager[Path]:
+        caller = self.caller()
+        return outside_program(
+            caller.worktree or caller.folder,
+            arguments,
+            variables=access.variables,
+            writable=[Path(path).expanduser().resolve() for path in access.writable],
+            readable=[Path(path).expanduser().resolve() for path in access.readable],
+            passed_on=access.passed_on,
+        )
+
+    @asynccontextmanager
+    async def served(self) -> AsyncIterator[Endpoint]:
+        from orchestrator.tools.mcp_transport import serve_tools
+
+        async with serve_tools(self.toolbox.definitions, self.call) as (url, token):
+            yield Endpoint(url, token)
+
+
+class SubagentLink(MissionLink):
+    """Its output, cost and delays are its parent's task's. Its parent's messages are not for it."""
+
+    def __init__(self, desk: Desk, task: Task, toolbox: Toolbox, caller: Callable[[], Caller], name: str) -> None:
+        super().__init__(desk, task, toolbox, caller)
+        self._name = name
+
+    def messages(self) -> Sequence[str]:
+        return ()
+
+    def emit(self, event: RuntimeEvent) -> None:
+        if not isinstance(event, Ready):
+            super().emit(replace(event, subagent=self._name) if isinstance(event, Output) else event)

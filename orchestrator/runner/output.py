@@ -16,7 +16,7 @@ PREFIXES = {"thinking": "∴ ", "text": "", "tool": "▸ ", "result": "  ", "not
 
 
 def of_call(tool: str, arguments: Any) -> Output:
-    keys = ("command", "file_path", "pattern", "query")
+    keys = ("command", "file_path", "pattern", "query", "prompt")
     main = next((arguments[key] for key in keys if key in arguments), None) if isinstance(arguments, dict) else None
     shown = str(main) if main is not None else msgspec.json.encode(arguments).decode() if arguments else ""
     return Output("tool", f"{tool} {_clipped(shown, 300)}".strip())
@@ -45,16 +45,21 @@ class OutputReader:
 def joined(pieces: Iterable[Output]) -> list[Output]:
     whole: list[Output] = []
     for piece in pieces:
-        if whole and piece.kind in STREAMED and whole[-1].kind == piece.kind:
-            whole[-1] = Output(piece.kind, whole[-1].text + piece.text)
+        if whole and piece.kind in STREAMED and (whole[-1].kind, whole[-1].subagent) == (piece.kind, piece.subagent):
+            whole[-1] = Output(piece.kind, whole[-1].text + piece.text, piece.subagent)
         else:
             whole.append(piece)
     return whole
 
 
+def lead_of(piece: Output) -> str:
+    """A sub-agent's lines hang under the call that started it."""
+    return (f"  {piece.subagent} │ " if piece.subagent else "") + PREFIXES[piece.kind]
+
+
 def last_lines(path: Path, count: int) -> str:
     pieces = joined(OutputReader(path).read())
-    return "\n".join([PREFIXES[piece.kind] + line for piece in pieces for line in piece.text.splitlines()][-count:])
+    return "\n".join([lead_of(piece) + line for piece in pieces for line in piece.text.splitlines()][-count:])
 
 
 def last_answer(path: Path) -> str:

@@ -4,6 +4,7 @@ import os
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import reduce
 from itertools import count
 
 import msgspec
@@ -17,13 +18,14 @@ from kanban.text import slug
 from orchestrator.config import load_config
 from orchestrator.i18n import _
 from orchestrator.mission import events as ev
-from orchestrator.mission.apply import opened
+from orchestrator.mission.apply import apply, opened
 from orchestrator.mission.brief import MAX_TASKS, Brief, Reason, Refused
 from orchestrator.mission.decide import decide
 from orchestrator.mission.offline import offline_plan
 from orchestrator.mission.state import Mission, Notice
 from orchestrator.reasons import explain, refusal
 from orchestrator.runner import briefing
+from orchestrator.runner.casting import require_installed
 from orchestrator.runner.folder import MissionFolder
 from orchestrator.runner.journal import Journal, append_entry, create_journal, read_journal
 from orchestrator.runner.missions import journals, on_board, taken_cards
@@ -61,6 +63,7 @@ def open_mission(store: Store, request: PlanRequest) -> Journal:
             events = [*decide(opened(opening), offline_plan(opening.brief, summary), 0), ev.Parked()]
         else:
             events = [*decide(opened(opening), ev.Noticed(Notice(Reason("plan_asked"))), 0), ev.Parked()]
+        require_installed(reduce(apply, events, opened(opening)))
         folder = MissionFolder(repository.common_dir / "pupitre" / "missions" / name)
         if replaced:
             replaced.folder.remove()
@@ -82,14 +85,11 @@ def _brief(store: Store, repository: Repository, request: PlanRequest, name: str
     if len(cards) > MAX_TASKS or (not request.offline and len(msgspec.json.encode(cards)) > _MOST_BYTES):
         raise Refused("too_many_cards", detail=str(len(cards)))
     overrides = {"agents": request.agents, "minutes": request.minutes, "auto_merge": request.offline or None}
-    generalist, groups = briefing.groups_of(store, board)
     brief = Brief(
         name=name,
         root=str(store.root),
         board=store.name,
         settings=briefing.settings_of(store, board, config, overrides),
-        generalist=generalist,
-        groups=groups,
         column=request.column,
         objective=request.objective,
         cards=cards,
@@ -98,8 +98,9 @@ def _brief(store: Store, repository: Repository, request: PlanRequest, name: str
         language=language(),
         notice=config.notice,
         fingerprint=briefing.fingerprint(store, board, config),
+        **briefing.team_of(store, board, config),
     )
-    if not request.offline and not config.api_key:
+    if not request.offline and not config.api_key and brief.program(brief.orchestrator.runtime).kind == "builtin":
         raise Refusal(explain(Reason("no_key")) + " " + _("To plan with no model, add --offline."))
     return brief
 

@@ -94,7 +94,7 @@ class Runner:
         desk = self._desk
         self._requests += 1
         try:
-            if desk.mission.parked:
+            if not self._asked.is_set():
                 desk.dispatch(ev.RunnerStarted())
             self._asked.set()
             if request.tool == "launch":

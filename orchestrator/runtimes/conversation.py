@@ -10,12 +10,26 @@ from orchestrator import jsonl
 Block = dict[str, Any]
 
 
+def words_of(blocks: list[Block]) -> str:
+    return "".join(block["text"] for block in blocks if block["type"] == "text")
+
+
+def unfinished_searches(blocks: list[Block]) -> list[Block]:
+    """The calls of the API's own tools whose results it has yet to give."""
+    answered = {block.get("tool_use_id") for block in blocks}
+    return [block for block in blocks if block["type"] == "server_tool_use" and block["id"] not in answered]
+
+
 class Conversation:
     def __init__(self, path: Path) -> None:
         self._path = path
         self.system = ""
         self.tools: list[Block] = []
         self.messages: list[dict[str, Any]] = []
+        self.instruction = ""  # The very first message, which outlives every fresh start.
+        self.tokens = 0  # Its size, as of the last reply.
+        self.restart_tokens = 0  # Its size as of the first reply after a fresh start.
+        self._restarted = self._paused = False
         jsonl.mend(path)
         for line in jsonl.read_from(path)[0]:
             self._take(msgspec.json.decode(line))
@@ -27,6 +41,9 @@ class Conversation:
     def add(self, role: Literal["user", "assistant"], blocks: list[Block]) -> None:
         self._record({"role": role, "content": blocks})
 
+    def add_reply(self, blocks: list[Block], tokens: int, *, paused: bool) -> None:
+        self._record({"role": "assistant", "content": blocks, "tokens": tokens, "paused": paused})
+
     def say(self, text: str) -> None:
         self.add("user", [{"type": "text", "text": text}])
 
@@ -36,17 +53,30 @@ class Conversation:
 
     @property
     def awaits_model(self) -> bool:
-        return bool(self.messages[-1]["role"] == "user")
+        return self._paused or self.messages[-1]["role"] == "user"
+
+    @property
+    def mid_turn(self) -> bool:
+        """The API has a turn to finish, and takes no new words until it has."""
+        return self._paused or bool(self.awaits_model and unfinished_searches(self._last_exchange()))
+
+    def _last_exchange(self) -> list[Block]:
+        recent = self.messages[-2:] if self.messages[-1]["role"] == "user" else self.messages[-1:]
+        return [block for message in recent for block in message["content"]]
+
+    def unread_words(self) -> list[str]:
+        """What the model was told since its last reply."""
+        last = self.messages[-1]
+        return [block["text"] for block in last["content"] if last["role"] == "user" and block["type"] == "text"]
 
     def unanswered(self) -> list[Block]:
-        recent = self.messages[-2:] if self.awaits_model else self.messages[-1:]
-        blocks = [block for message in recent for block in message["content"]]
+        blocks = self._last_exchange()
         answered = {block.get("tool_use_id") for block in blocks}
         return [block for block in blocks if block["type"] == "tool_use" and block["id"] not in answered]
 
     def last_words(self) -> str:
         said: list[Block] = next((each["content"] for each in self.messages[::-1] if each["role"] == "assistant"), [])
-        return "".join(block["text"] for block in said if block["type"] == "text")
+        return words_of(said)
 
     def _record(self, record: dict[str, Any]) -> None:
         jsonl.append(self._path, record)
@@ -55,6 +85,12 @@ class Conversation:
     def _take(self, record: dict[str, Any]) -> None:
         if "system" in record:
             self.system, self.tools, self.messages = record["system"], record["tools"], []
+            self._restarted, self.tokens, self.restart_tokens = bool(self.instruction), 0, 0
+            self.instruction = self.instruction or words_of(record["content"])
+        self._paused = record.get("paused", False)
+        self.tokens = record.get("tokens", self.tokens)
+        if self._restarted and not self.restart_tokens:
+            self.restart_tokens = self.tokens
         if self.messages and self.messages[-1]["role"] == record["role"]:
             self.messages[-1]["content"] += record["content"]
         else:

@@ -4,8 +4,9 @@ import asyncio
 import random
 import re
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from email.utils import mktime_tz, parsedate_tz
 from typing import Any
 
 import anthropic
@@ -13,13 +14,17 @@ import httpx2
 
 from orchestrator.config import Config, Price
 from orchestrator.i18n import _
+from orchestrator.mission.brief import Reason
 from orchestrator.mission.state import Usage
 from orchestrator.runtimes.conversation import Block
-from orchestrator.runtimes.protocol import Failed, Output, RuntimeEvent, Spent, Unavailable
+from orchestrator.runtimes.protocol import Delayed, Failed, Output, RuntimeEvent, Spent, Unavailable
 
 _LONGEST_BACKOFF = 30
 _LONGEST_RETRY_AFTER = 120  # A longer wait is a quota, which the user should hear of.
 _QUOTA = re.compile("credit balance|usage limit|spend limit|quota|billing", re.IGNORECASE)
+_TOO_LONG = re.compile("prompt is too long|exceed.{0,40}context", re.IGNORECASE)
+# An error in mid-stream comes with the 200 that opened the stream, so only its type tells what it is.
+_STATUS_OF_TYPE = {"authentication_error": 401, "billing_error": 402, "permission_error": 403}
 
 
 @dataclass(frozen=True)
@@ -46,7 +51,8 @@ class MessagesApi:
             raise Unavailable("key_refused")
         self._config = config
         self._not_before = 0.0
-        timeout = anthropic.Timeout(300, connect=10)
+        self._last_fault = ""
+        timeout = anthropic.Timeout(None, connect=10)  # Pings would keep a read timeout from seeing a stall.
         try:
             client = anthropic.AsyncAnthropic(
                 api_key=config.api_key, base_url=config.endpoint, max_retries=0, timeout=timeout
@@ -58,9 +64,14 @@ class MessagesApi:
     async def ask(self, request: dict[str, Any], emit: Callable[[RuntimeEvent], None], retries: int) -> Reply:
         attempt = 0
         while True:
-            await asyncio.sleep(max(0, self._not_before - time.monotonic()))
+            delayed = attempt > 0
+            while (wait := self._not_before - time.monotonic()) > 0:
+                if not delayed:
+                    emit(Delayed(Reason("api_backoff", detail=self._last_fault)))
+                    delayed = True
+                await asyncio.sleep(wait)
             try:
-                return await self._stream(request, emit)
+                return await self._stream(request, emit, delayed)
             except _Transient as fault:
                 attempt += 1
                 if attempt > retries:
@@ -69,15 +80,23 @@ class MessagesApi:
                     raise Unavailable("api_down", detail=str(fault)) from None
                 wait = max(fault.retry_after, min(_LONGEST_BACKOFF, 2 ** (attempt - 2)) * random.uniform(0.8, 1.2))
                 self._not_before = max(self._not_before, time.monotonic() + wait)
+                self._last_fault = str(fault)
+                emit(Delayed(Reason("api_retry", (f"{attempt}/{retries}",), str(fault))))
                 note = _("API: {cause}. Retry {attempt} of {retries} in {seconds:.0f} s.")
                 emit(Output("note", note.format(cause=fault, attempt=attempt, retries=retries, seconds=max(1, wait))))
 
-    async def _stream(self, request: dict[str, Any], emit: Callable[[RuntimeEvent], None]) -> Reply:
+    async def _stream(self, request: dict[str, Any], emit: Callable[[RuntimeEvent], None], delayed: bool) -> Reply:
+        patience = self._config.stall_seconds
         try:
-            async with self._messages.stream(**request) as stream:
+            async with asyncio.timeout(patience) as stall, self._messages.stream(**request) as stream:
                 message = None
                 async for event in stream:
-                    if event.type == "text":
+                    stall.reschedule(asyncio.get_running_loop().time() + patience)
+                    if event.type == "message_start" and delayed:
+                        emit(Delayed(None))
+                    elif event.type == "content_block_stop" and event.content_block.type == "server_tool_use":
+                        emit(Output("tool", f"WebSearch {event.content_block.input.get('query', '')}"))
+                    elif event.type == "text":
                         emit(Output("text", event.text))
                     elif event.type == "thinking":
                         emit(Output("thinking", event.thinking))
@@ -87,35 +106,52 @@ class MessagesApi:
             raise _classified(error, request["model"]) from None
         except anthropic.APIConnectionError:
             raise _Transient(_("no connection"), unreachable=True) from None
-        except (httpx2.HTTPError, ValueError):  # The SDK lets a dropped or garbled stream through as these.
+        except TimeoutError:
+            raise _Transient(_("silent for {seconds:g} s").format(seconds=patience)) from None
+        except (httpx2.HTTPError, ValueError, IndexError, RuntimeError):
+            # The SDK lets a dropped or garbled stream through as these.
             raise _Transient(_("the answer was cut short")) from None
         if message is None or message.stop_reason is None:
             raise _Transient(_("the answer was cut short"))
         usage = priced(message.usage, self._config.price(request["model"]))
         emit(Spent(request["model"], usage))
-        blocks = [
-            block.model_dump(mode="json", exclude_none=True, exclude={"parsed_output"}) for block in message.content
-        ]
-        # The API refuses its own empty text blocks when they are sent back.
-        kept = [block for block in blocks if block["type"] != "text" or block["text"].strip()]
-        return Reply(kept, message.stop_reason, usage.tokens)
+        return Reply(_to_send_back(message.content), message.stop_reason, usage.tokens)
+
+
+def _to_send_back(content: Sequence[anthropic.BaseModel]) -> list[Block]:
+    blocks: list[Block] = []
+    for received in content:
+        # Nulls deeper down stay: a citation must have its title, even when it has none.
+        fields = received.model_dump(mode="json", exclude_unset=True, exclude={"parsed_output"}, warnings=False)
+        block = {key: value for key, value in fields.items() if value is not None}
+        if block["type"] != "text" or block["text"].strip():
+            blocks.append(block)
+        elif blocks and blocks[-1]["type"] == "text":  # The API refuses its own blank blocks, which part cited ones.
+            blocks[-1]["text"] += block["text"]
+    return blocks
+
+
+def _seconds_to_wait(retry_after: str) -> float:
+    if re.fullmatch(r"\d+(\.\d+)?", retry_after):
+        return float(retry_after)
+    return mktime_tz(date) - time.time() if (date := parsedate_tz(retry_after)) else 0
 
 
 def _classified(error: anthropic.APIStatusError, model: str) -> Exception:
     body = error.body.get("error") if isinstance(error.body, dict) else None
     said = str(body.get("message", "")) if isinstance(body, dict) else ""
     status = error.status_code
-    header = error.response.headers.get("retry-after", "")
-    retry_after = float(header) if re.fullmatch(r"\d+(\.\d+)?", header) else 0
+    if status == 200 and isinstance(body, dict):
+        status = _STATUS_OF_TYPE.get(str(body.get("type")), status)
+    retry_after = _seconds_to_wait(error.response.headers.get("retry-after", ""))
     if status == 402 or _QUOTA.search(said) or retry_after > _LONGEST_RETRY_AFTER:
         return Unavailable("quota", detail=said or str(status))
     if status in (401, 403):
         return Unavailable("key_refused")
     if status == 404:
         return Failed("unknown_model", model)
-    if status == 413 or "prompt is too long" in said:
+    if status == 413 or (status != 429 and _TOO_LONG.search(said)):
         return Failed("context_full")
-    # An error in mid-stream comes with the 200 that opened the stream.
     if status in (200, 408, 409, 429) or status >= 500:
         return _Transient(said or str(status), retry_after=retry_after)
     return Failed("api_refused", detail=said or str(status))

@@ -1,6 +1,8 @@
 """What a runtime takes and gives. It is all plain data, so that a runtime could be on another machine."""
 
 from collections.abc import Sequence
+from contextlib import AbstractAsyncContextManager, AbstractContextManager
+from pathlib import Path
 from typing import Any, Literal, Protocol
 
 from msgspec import Struct
@@ -20,6 +22,7 @@ class Assignment(Struct, frozen=True):
     worktree: str
     conversation: str  # A file of the runtime's own, from which it goes on after a pause or a crash.
     retries: int
+    allowed: tuple[str, ...] = ()  # The specialist's perimeter, for a runtime that has tools of its own.
 
 
 class Ready(Struct, frozen=True, tag=True):
@@ -29,6 +32,7 @@ class Ready(Struct, frozen=True, tag=True):
 class Output(Struct, frozen=True, tag=True):
     kind: OutputKind
     text: str
+    subagent: str = ""  # The specialist that speaks, when it is not the agent itself.
 
 
 class Spent(Struct, frozen=True, tag=True):
@@ -42,7 +46,27 @@ class Received(Struct, frozen=True, tag=True):
     count: int
 
 
-RuntimeEvent = Ready | Output | Spent | Received
+class Delayed(Struct, frozen=True, tag=True):
+    """Why the model is not answering; None once it does again."""
+
+    reason: Reason | None
+
+
+RuntimeEvent = Ready | Output | Spent | Received | Delayed
+
+
+class Access(Struct, frozen=True):
+    """What an outside program needs besides the user's environment and its worktree."""
+
+    variables: dict[str, str] = {}
+    writable: tuple[str, ...] = ()
+    readable: tuple[str, ...] = ()  # Even inside what is writable.
+    passed_on: tuple[str, ...] = ()  # Prefixes of the variables that whoever starts it may add.
+
+
+class Endpoint(Struct, frozen=True):
+    url: str
+    token: str
 
 
 class Link(Protocol):
@@ -59,6 +83,22 @@ class Link(Protocol):
         """A tool such as `report` has ended the work."""
 
 
+class OutsideLink(Link, Protocol):
+    """What a runtime needs when it is another program."""
+
+    async def next_message(self) -> None:
+        """Wait until there is one to receive."""
+
+    async def approval(self, command: str) -> str | None:
+        """Call before a command of the runtime's own. None if it may run, else what to tell the model."""
+
+    def program(self, arguments: Sequence[str], access: Access) -> AbstractContextManager[Path]:
+        """An executable that runs these arguments, then its own, within the caller's limits and for this block only."""
+
+    def served(self) -> AbstractAsyncContextManager[Endpoint]:
+        """The link's tools over MCP, under a token that dies with this block."""
+
+
 class Failed(Exception):
     """This conversation cannot go on."""
 
@@ -72,5 +112,5 @@ class Unavailable(Failed):
 
 
 class Runtime(Protocol):
-    async def run(self, assignment: Assignment, link: Link) -> str:
+    async def run(self, assignment: Assignment, link: OutsideLink) -> str:
         """Work until the link closes or the model has nothing to add, and return its last words. Cancel to pause."""

@@ -1,5 +1,5 @@
 """Specialists: a SKILL.md each, found in the repository, the user's folder and ours."""
 
-from orchestrator.specialists.roster import contract, load_specialists
+from orchestrator.specialists.roster import contract
 
-__all__ = ["contract", "load_specialists"]
+__all__ = ["contract"]

@@ -93,10 +93,6 @@ def find_specialists(root: Path | None) -> Roster:
     return roster
 
 
-def load_specialists() -> dict[str, Specialist]:
-    return find_specialists(None).by_name
-
-
 def conventions(root: Path) -> tuple[str, tuple[Problem, ...]]:
     """The repository's own instructions for agents, and why any were left out."""
     folders, texts, problems = _project_folders(root), dict[str, str](), []

@@ -108,5 +108,7 @@ USER_ONLY = (
     Tool("drop", "Give up a task.", cmd.Drop, _steer),
     Tool("configure", "Change the global budget, the agent cap or the router.", cmd.Configure, _steer),
     Tool("resume", "Go on after a pause or a crash.", cmd.Resume, _steer),
+    Tool("approve", "Let the command that an agent waits with run.", cmd.Approve, _steer),
+    Tool("deny", "Refuse the command that an agent waits with.", cmd.Deny, _steer),
     Tool("stop", "End the mission now, keeping all work.", cmd.Stop, _steer),
 )

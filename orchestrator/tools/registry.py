@@ -8,27 +8,39 @@ import msgspec
 from orchestrator.mission.brief import Refused
 from orchestrator.reasons import explain
 from orchestrator.tools.agent_tools import PROGRESS
+from orchestrator.tools.approval import asking_first
 from orchestrator.tools.file_tools import READING, WRITING
 from orchestrator.tools.mission_tools import PLANNING, STEERING, USER_ONLY
 from orchestrator.tools.tool import Caller, Tool, ToolError
 
-ORCHESTRATOR_TOOLS = (*PLANNING, *STEERING, *READING)
 USER_TOOLS = (*STEERING, *USER_ONLY)
 WORK_TOOLS = (*READING, *WRITING)
+# The API runs this one itself.
+WEB_SEARCH = {"type": "web_search_20260318", "name": "web_search", "allowed_callers": ["direct"]}
 
 
-def agent_tools(allowed: Sequence[str]) -> tuple[Tool, ...]:
-    return (*PROGRESS, *(tool for tool in WORK_TOOLS if tool.name in allowed))
+def orchestrator_tools(allowed: Sequence[str]) -> tuple[Tool, ...]:
+    """Whatever is listed, it gets nothing but reading and mission tools."""
+    return (*PLANNING, *STEERING, *(tool for tool in READING if tool.name in allowed))
+
+
+def work_tools(allowed: Sequence[str]) -> tuple[Tool, ...]:
+    return tuple(asking_first(tool) if tool.name == "Bash" else tool for tool in WORK_TOOLS if tool.name in allowed)
+
+
+def agent_tools(allowed: Sequence[str], task: Tool) -> tuple[Tool, ...]:
+    return (*PROGRESS, *work_tools(allowed), *([task] if task.name in allowed else []))
 
 
 class Toolbox:
-    def __init__(self, tools: Iterable[Tool]) -> None:
+    def __init__(self, tools: Iterable[Tool], *, web_search: bool = False) -> None:
+        self._server_tools = [WEB_SEARCH] if web_search else []
         self._tools = {tool.name: tool for tool in tools}
         self.closed = False
 
     @property
     def definitions(self) -> list[dict[str, Any]]:
-        return [tool.definition for tool in self._tools.values()]
+        return [*(tool.definition for tool in self._tools.values()), *self._server_tools]
 
     async def call(self, caller: Caller, name: str, arguments: Any) -> tuple[str, bool]:
         """The result as text, and whether it is an error."""

@@ -11,6 +11,7 @@ from orchestrator.i18n import _
 from orchestrator.mission.brief import Reason, Refused
 from orchestrator.reasons import explain, refusal
 from orchestrator.runner.briefing import sort_out
+from orchestrator.runner.casting import orchestrator_runtime
 from orchestrator.runner.client import send
 from orchestrator.runner.green_light import require_launchable
 from orchestrator.runner.journal import Journal
@@ -35,7 +36,8 @@ def find_or_open(store: Store, request: PlanRequest) -> tuple[Journal, bool]:
     if not request.offline:
         repository = Repository(store.root)
         repository.require_usable()
-        if not load_config().api_key:
+        config = load_config()
+        if not config.api_key and orchestrator_runtime(None, config) == "builtin":
             advice = _('With no model, choose "Plan offline" in the column\'s menu.')
             raise Refusal(f"{explain(Reason('no_key'))} {advice}")
         if paid_for := _still_good(store, repository, request):

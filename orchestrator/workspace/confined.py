@@ -5,6 +5,7 @@ import os
 import shlex
 import shutil
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 from tempfile import TemporaryFile
@@ -49,6 +50,18 @@ class SandboxedWorktree(Worktree):
     def confine(self, arguments: Sequence[str], environment: Mapping[str, str]) -> tuple[list[str], dict[str, str]]:
         return self.cell.command(arguments), {**environment, **self.cell.environment}
 
+    def confine_outside(
+        self,
+        arguments: Sequence[str],
+        environment: Mapping[str, str],
+        *,
+        writable: Sequence[Path],
+        readable: Sequence[Path],
+    ) -> tuple[list[str], dict[str, str]]:
+        shown = (*self.cell.readable, Path.home().resolve(), *readable)
+        cell = replace(self.cell, readable=shown, writable=writable, network=True)
+        return cell.command(arguments), {**environment, **cell.environment}
+
     async def ensure(self, start: str) -> None:
         await super().ensure(start)
         if not (self.store / "git").exists():
@@ -86,9 +99,12 @@ class ConfinedWorktree(SandboxedWorktree):
             await asyncio.to_thread(self.repository.git, *real, "reset", "--quiet", "--hard")
 
     async def shell(self, command: str, timeout: float | None) -> Finished:
+        await self.share_mission_branch()
+        return await super().shell(command, timeout)
+
+    async def share_mission_branch(self) -> None:
         if self._mission_tip() != self._shared_tip:
             await self._switch("version")
-        return await super().shell(command, timeout)
 
     def _mission_tip(self) -> str | None:
         return self.repository.tip(f"pupitre/{self.brief.name}")

@@ -15,10 +15,9 @@ from orchestrator.waiting import happens
 
 KEPT_BYTES = 30_000
 
-# The command's standard input is a pipe that only the runner holds. When it closes, on purpose or because the runner
-# was killed, the watcher ends the command's whole session: politely first, so that git removes its locks.
+# Descriptor 3 is a pipe that only the runner holds. When it closes, on purpose or because the runner was killed, the
+# watcher ends the command's whole session: politely first, so that git removes its locks.
 _GUARD = """
-exec 3<&0 </dev/null
 (
     trap '' TERM
     read -r _ <&3
@@ -27,10 +26,14 @@ exec 3<&0 </dev/null
 watcher=$!
 trap 'wait; exit 143' TERM
 "$@" 3<&-
-status=$?
-kill -KILL $watcher; wait $watcher 2>/dev/null
-exit $status
 """
+_DISMISS_WATCHER = "status=$?; kill -KILL $watcher; wait $watcher 2>/dev/null; exit $status"
+
+
+def guarded(arguments: Sequence[str], *, lingers: bool = False) -> list[str]:
+    """A watcher that `lingers` outlives the program, to end its children. Otherwise the pipe is standard input."""
+    script = _GUARD if lingers else f"exec 3<&0 </dev/null{_GUARD}{_DISMISS_WATCHER}"
+    return ["/bin/sh", "-c", script, "pupitre-guard", *arguments]
 
 
 @dataclass(frozen=True)
@@ -90,7 +93,7 @@ async def run_in(
     with os.fdopen(lifeline, "rb") as watched, os.fdopen(held, "wb") as holder:
         transport, _ = await asyncio.get_running_loop().subprocess_exec(
             lambda: capture,
-            *("/bin/sh", "-c", _GUARD, "pupitre-guard", *arguments),
+            *guarded(arguments),
             cwd=folder,
             env=environment,
             stdin=watched,

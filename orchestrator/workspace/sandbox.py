@@ -92,11 +92,11 @@ class Cell:
         scratch = {path for name in (*_HIDDEN, home) if (path := Path(name).resolve()).is_dir() and path.name}
         covered = scratch | set(self.hidden)
         tools = [path for path in _programs(home) if not any(secret.is_relative_to(path) for secret in covered)]
-        shown = [path for path in dict.fromkeys([*tools, *self.readable]) if _inside(path, covered)]
+        shown = [path for path in (*tools, *self.readable) if path == home or _inside(path, {*covered, *self.writable})]
         mounts: dict[Path, tuple[str | Path, ...]] = {path: ("--tmpfs",) for path in covered if path.exists()}
         # What is absent now, such as the boards on another branch, may be there for a later command.
         mounts |= {path: ("--ro-bind-try", path) for path in shown}
-        mounts |= {path: ("--bind", path) for path in (self.worktree, *self.writable)}
+        mounts |= {path: ("--bind", path) for path in (self.worktree, *self.writable) if path.exists()}
         mounts |= {
             self.worktree / ".git": ("--ro-bind", self.store / "pointer"),
             PRIVATE_GIT: ("--bind", self.store / "git"),

@@ -152,6 +152,20 @@ class Worktree:
         wrapper = (part.replace("{worktree}", str(self.path)) for part in self.brief.settings.sandbox.wrapper)
         return [*wrapper, *arguments], dict(environment)
 
+    def confine_outside(
+        self,
+        arguments: Sequence[str],
+        environment: Mapping[str, str],
+        *,
+        writable: Sequence[Path],
+        readable: Sequence[Path],
+    ) -> tuple[list[str], dict[str, str]]:
+        """The same for an outside agent, which needs its own credentials, its state and the network."""
+        return self.confine(arguments, environment)
+
+    async def share_mission_branch(self) -> None:
+        """Let commands here see the mission branch's tip. Outside a sandbox they always do."""
+
     def git_command(self, arguments: Sequence[str], environment: Mapping[str, str]) -> tuple[list[str], dict[str, str]]:
         """The same for Pupitre's own git. Naming the git folder keeps it from finding one further up."""
         own = {name: value for name, value in os.environ.items() if name.startswith(("GIT_CONFIG_", "XDG_"))}

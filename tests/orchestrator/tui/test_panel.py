@@ -122,6 +122,41 @@ async def test_a_crashed_mission_is_resumed_reassigned_enlarged_and_finished(sta
         await board.sees("todo · finished", "Summary")
 
 
+async def test_settings_a_merge_by_hand_a_spent_budget_and_a_chat_in_mid_mission(stage):
+    stage.add("login", "cart")
+    stage.plan("--agents", "1")
+    stage.model.hold("orchestrator")
+    stage.model.on_news = lambda asked: stage.model.gates["orchestrator"].wait() and None
+    async with opened(stage.root) as board:
+        await board.sees("waiting for the green light")
+        await board.press("o")
+        await answer(board, "revision 1", "l")
+        await answer(board, "Level of: login", "down", "down", "enter")
+        await answer(board, "high (claude-opus-5-5)", "o")
+        await answer(board, "Owner of: login", "end", "enter")
+        await answer(board, "The new agent's name", *"zoe", "enter")
+        await answer(board, "revision 3", "s")
+        await answer(board, "Global budget", "end", "enter")
+        await answer(board, "high (claude-sonnet-5-5)", "s")
+        await answer(board, "Global budget", "enter")
+        await answer(board, "0 for none", *"0.001", "enter")
+        await answer(board, "revision 5", "y")
+        await answer(board, "Launch revision 5?", "y")
+        await board.until(lambda: stage.titles_in("review") == ["login"])
+
+        await board.press("o")
+        await answer(board, "to merge", "G")
+        await board.until(lambda: stage.titles_in("done") == ["login"])
+        await board.press("D")
+        await answer(board, "+login", "escape", "c", *"why", "enter")
+        stage.model.release()
+        await board.until(lambda: stage.model.heard("The user says:\nwhy"))
+        await answer(board, "todo · paused", "escape", "R")
+        await answer(board, "Minutes to add", "enter")
+        await board.sees("todo · finished · 2/2")
+        assert stage.task("login").agent == "zoe"
+
+
 async def test_unlinking_a_group_offers_a_new_plan(stage):
     stage.add("login")
     stage.plan("--offline")

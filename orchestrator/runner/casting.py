@@ -1,0 +1,51 @@
+"""Which runtime each role gets. A repository may name one, but only the user's settings say what a name runs."""
+
+from collections.abc import Iterable
+
+from kanban.errors import Refusal
+from orchestrator.config import Config
+from orchestrator.i18n import _
+from orchestrator.mission.brief import Brief, Refused
+from orchestrator.mission.state import Mission
+from orchestrator.runtimes.catalogue import lacking, program_named
+
+_READ_ONLY = ("builtin", "claude-code")
+
+
+def orchestrator_runtime(asked: str | None, config: Config) -> str:
+    """Only a runtime whose tools can be restricted may be the orchestrator."""
+    chosen = (config.orchestrator_runtime or asked or "").casefold()
+    if chosen and program_named(chosen, config).kind not in _READ_ONLY:
+        message = _(
+            '"{name}" cannot be the orchestrator, since it cannot be kept from writing. Use builtin or claude-code.'
+        )
+        raise Refusal(message.format(name=chosen))
+    default = config.runtime.casefold()
+    return chosen or (default if program_named(default, config).kind in _READ_ONLY else "builtin")
+
+
+def runtimes_in_use(mission: Mission) -> dict[str, list[str | None]]:
+    """By runtime, the groups on it; None is the generalist. An orchestrator may add a task for any linked group."""
+    brief = mission.brief
+    planned = dict.fromkeys(mission.group_of(task.spec) for task in mission.tasks.values())
+    found: dict[str, list[str | None]] = {}
+    for name in planned if brief.offline else (*brief.groups, None):
+        found.setdefault(brief.group(name).runtime or "builtin", []).append(name)
+    return found
+
+
+def require_installed(mission: Mission) -> None:
+    for name in _with_orchestrator(mission.brief, runtimes_in_use(mission)):
+        if missing := lacking(name, mission.brief.program(name)):
+            raise Refusal(missing)
+
+
+def require_key(mission: Mission, config: Config) -> None:
+    """Outside runtimes bring their own credentials."""
+    names = _with_orchestrator(mission.brief, runtimes_in_use(mission))
+    if not config.api_key and any(mission.brief.program(name).kind == "builtin" for name in names):
+        raise Refused("no_key")
+
+
+def _with_orchestrator(brief: Brief, names: Iterable[str]) -> list[str]:
+    return [*([] if brief.offline else [brief.orchestrator.runtime or "builtin"]), *names]

@@ -1,0 +1,98 @@
+"""Put an agent, a sub-agent or the orchestrator on its runtime, with its prompt and its tools."""
+
+from pathlib import Path
+
+from orchestrator.mission import events as ev
+from orchestrator.mission.brief import Group, Level
+from orchestrator.mission.state import Task
+from orchestrator.reasons import explain
+from orchestrator.runner import prompts
+from orchestrator.runner.desk import Desk
+from orchestrator.runner.link import MissionLink, SubagentLink
+from orchestrator.runtimes.protocol import Assignment, Failed, Unavailable
+from orchestrator.tools.agent_tools import PROGRESS
+from orchestrator.tools.delegation import task_tool
+from orchestrator.tools.registry import Toolbox, agent_tools, orchestrator_tools, work_tools
+from orchestrator.tools.tool import Caller, ToolError
+from orchestrator.workspace.worktree import Worktree
+
+_REMINDERS = 2
+_PLANNING_RETRIES = 3  # Someone is waiting at the screen.
+
+
+def _assignment(
+    desk: Desk, group: Group, link: MissionLink, instruction: str, model: str, level: Level, conversation: Path
+) -> Assignment:
+    return Assignment(
+        specialist=prompts.system_prompt(group.instructions, desk.mission.brief.language),
+        instruction=instruction,
+        model=model,
+        level=level,
+        tools=link.toolbox.definitions,
+        worktree=str(link.caller().folder),
+        conversation=str(conversation),
+        retries=desk.config.retries if desk.mission.launch else min(_PLANNING_RETRIES, desk.config.retries),
+        allowed=group.tools,
+    )
+
+
+async def run_agent(desk: Desk, task: Task, worktree: Worktree) -> None:
+    """Until it reports."""
+    mission = desk.mission
+    group = mission.brief.group(mission.group_of_agent(task.agent or ""))
+    caller = Caller(desk, "runner", worktree.path, task.id, worktree)
+
+    async def delegate(specialist: Group, prompt: str) -> str:
+        return await _run_subagent(desk, task, caller, specialist, prompt, within=group.tools)
+
+    if mission.brief.program(group.runtime).kind == "builtin":
+        specialists = {name: mission.brief.specialist(name) for name in mission.brief.specialists}
+        tools = agent_tools(group.tools, task_tool(group, specialists, delegate))
+        toolbox = Toolbox(tools, web_search="WebSearch" in group.tools)
+    else:  # It brings its own tools for files and commands.
+        toolbox = Toolbox(PROGRESS)
+    link = MissionLink(desk, task, toolbox, lambda: caller)
+    opening = prompts.first_message_of_task(mission, task, worktree.path, desk.workspace.repository.top)
+    model, level = mission.model_of(task), task.spec.level or "medium"
+    assignment = _assignment(desk, group, link, opening, model, level, desk.folder.conversation(task))
+    runtime = await desk.runtime(group.runtime)
+    for reminders_left in range(_REMINDERS, -1, -1):
+        await runtime.run(assignment, link)
+        if link.closed:
+            return
+        if reminders_left:
+            desk.dispatch(ev.Messaged(task.id, prompts.REPORT_REMINDER))
+    raise Failed("no_report")
+
+
+async def _run_subagent(
+    desk: Desk, task: Task, caller: Caller, specialist: Group, prompt: str, within: tuple[str, ...]
+) -> str:
+    allowed = [tool for tool in specialist.tools if tool in within]
+    toolbox = Toolbox(work_tools(allowed), web_search="WebSearch" in allowed)
+    link = SubagentLink(desk, task, toolbox, lambda: caller, specialist.specialist)
+    model, level = desk.mission.model_of(task), task.spec.level or "medium"
+    assignment = _assignment(desk, specialist, link, prompt, model, level, desk.folder.new_subagent_conversation(task))
+    try:
+        return await (await desk.runtime("builtin")).run(assignment, link)
+    except Unavailable:
+        raise
+    except Failed as failure:
+        raise ToolError(explain(failure.reason)) from None
+
+
+def orchestrator_link(desk: Desk) -> MissionLink:
+    def caller() -> Caller:
+        workspace = desk.workspace
+        return Caller(desk, "orchestrator", workspace.mission.path if desk.mission.launch else workspace.repository.top)
+
+    return MissionLink(desk, None, Toolbox(orchestrator_tools(desk.mission.brief.orchestrator.tools)), caller)
+
+
+async def run_orchestrator(desk: Desk, link: MissionLink) -> str:
+    """One turn. Returns its last words."""
+    mission = desk.mission
+    group, model = mission.brief.orchestrator, mission.settings.orchestrator_model
+    opening = prompts.first_message_of_mission(mission, desk.workspace.repository.top)
+    assignment = _assignment(desk, group, link, opening, model, "high", desk.folder.conversation(None))
+    return await (await desk.runtime(group.runtime)).run(assignment, link)

@@ -1,0 +1,27 @@
+"""The opt-in mode in which the user approves each command before it runs."""
+
+from dataclasses import replace
+
+from orchestrator.mission import commands as cmd
+from orchestrator.tools.file_tools import BashInput
+from orchestrator.tools.tool import Caller, Tool, ToolError
+
+
+def asking_first(bash: Tool) -> Tool:
+    async def run(caller: Caller, given: BashInput) -> object:
+        await require_approval(caller, given.command)
+        return await bash.run(caller, given)
+
+    return replace(bash, run=run)
+
+
+async def require_approval(caller: Caller, command: str) -> None:
+    desk = caller.desk
+    if not desk.mission.settings.sandbox.ask:
+        return
+    desk.dispatch(cmd.AskApproval(caller.task, command))
+    await desk.until(lambda mission: mission.tasks[caller.task].approval is None)
+    verdict = desk.mission.tasks[caller.task].verdict
+    if verdict is None or not verdict.approved:
+        note = f" They say: {verdict.note}" if verdict and verdict.note else ""
+        raise ToolError(f"The user did not approve this command, so it was not run.{note}")
