@@ -1,0 +1,26 @@
+"""Tool definitions and their one `call`, as an MCP server for any transport. It needs the extra `mcp`."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from mcp import types
+from mcp.server.lowlevel import Server
+
+from orchestrator.tools.mcp_transport import Call
+
+
+def tool_server(name: str, definitions: Sequence[dict[str, Any]], call: Call) -> Server[Any]:
+    # A definition without a schema is a tool that the model's API runs itself.
+    tools = {each["name"]: types.Tool(**each) for each in definitions if "input_schema" in each}
+
+    async def list_tools(_context: object, _page: object) -> types.ListToolsResult:
+        return types.ListToolsResult(tools=list(tools.values()))
+
+    async def call_tool(_context: object, asked: types.CallToolRequestParams) -> types.CallToolResult:
+        if asked.name in tools:
+            text, failed = await call(asked.name, asked.arguments or {})
+        else:
+            text, failed = f"You have no tool {asked.name}. Yours are: {', '.join(tools) or 'none'}.", True
+        return types.CallToolResult(content=[types.TextContent(text=text)], is_error=failed)
+
+    return Server(name, on_list_tools=list_tools, on_call_tool=call_tool)
