@@ -60,7 +60,8 @@ def _of_task(event: ev.Event) -> str:
         case ev.ApprovalAsked(task, approval):
             return f"{task}: {_('Waits for your approval:')} {approval.command}"
         case ev.ApprovalAnswered(task, verdict):
-            return f"{task}: {_('Command approved.') if verdict.approved else _('Command refused.')} {verdict.note}".strip()
+            answer = _("Command approved.") if verdict.approved else _("Command refused.")
+            return f"{task}: {answer} {verdict.note}".strip()
         case ev.Extended(task, minutes):
             return f"{task}: +{words.minutes(minutes)}"
         case ev.OverBudget(task, times):

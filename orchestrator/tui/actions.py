@@ -38,9 +38,18 @@ class Actions:
         halted = mission.live and (mission.phase in ("paused", "interrupted") or mission.budget_spent)
         paused = mission.live and mission.having("paused")
         resume: Offer = (halted or paused, "R", _("Resume the mission"), _("Resume"), self._steer.resume)
+        asking = [each for each in (task, *mission.tasks.values()) if each and each.approval]
+        answer: Offer = (
+            asking,
+            "p",
+            _("Approve or refuse the waiting command"),
+            _("Approve…"),
+            lambda: self._steer.answer_for_command(asking[0]),
+        )
+        offers = (answer, resume, *(self._of_task(task) if task else ()), *self._of_mission())
         return [
             Command(title, partial(self._start, act), (key,), hint)
-            for applies, key, title, hint, act in (resume, *(self._of_task(task) if task else ()), *self._of_mission())
+            for applies, key, title, hint, act in offers
             if applies
         ]
 

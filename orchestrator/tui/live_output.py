@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from orchestrator.runner.output import PREFIXES, OutputReader, joined
+from orchestrator.runner.output import PREFIXES, OutputReader, joined, lead_of
 from orchestrator.runtimes.protocol import Output
 from orchestrator.tui.page import Page, Paragraph, say
 
@@ -51,7 +51,7 @@ class LiveOutput(Page):
     def _rows_of(self, piece: Output) -> list[Paragraph]:
         if piece.kind == "message":
             return said_by_user(piece.text)
-        lines, lead = piece.text.strip().splitlines(), PREFIXES[piece.kind]
+        lines, lead = piece.text.strip().splitlines(), lead_of(piece)
         if self._terse and piece.kind == "tool":
             return [say(piece.text.partition(" {")[0], _TONES["tool"], lead)]
         if piece.kind == "result":

@@ -18,6 +18,7 @@ from orchestrator.mission.brief import MAX_AGENTS
 from orchestrator.mission.state import Mission, Task
 from orchestrator.runner.client import send
 from orchestrator.runner.folder import MissionFolder
+from orchestrator.tui.approval import ApprovalDialog
 
 
 class Cancelled(Exception):
@@ -104,6 +105,15 @@ class Steering:
 
     async def interrupt(self, task: Task) -> None:
         await self._send("interrupt", agent=task.agent)
+
+    async def answer_for_command(self, task: Task) -> None:
+        assert task.approval is not None
+        approved = await self._app.push_screen_wait(ApprovalDialog(task.agent or "", task.approval.command))
+        if approved:
+            await self._send("approve", agent=task.agent, request=task.approval.request)
+        elif approved is not None:
+            note = await self._ask(_("What should be done differently? (optional)"), str)
+            await self._send("deny", agent=task.agent, request=task.approval.request, note=note)
 
     async def extend(self, task: Task) -> None:
         minutes = await self._ask(_("Minutes to add to: {title}").format(title=task.spec.title), _minutes, "5")
