@@ -2,6 +2,8 @@
 
 from pathlib import Path
 
+from msgspec.structs import replace
+
 from orchestrator.mission import events as ev
 from orchestrator.mission.brief import Group, Level
 from orchestrator.mission.state import Task
@@ -18,6 +20,11 @@ from orchestrator.workspace.worktree import Worktree
 
 _REMINDERS = 2
 _PLANNING_RETRIES = 3  # Someone is waiting at the screen.
+_SUBAGENT = (
+    "You are a sub-agent: another agent has handed you one piece of its task, and waits. You declare no steps, "
+    "file no report, and commit only if asked. It will see your last message and nothing else, so put your whole "
+    "result there."
+)
 
 
 def _assignment(
@@ -68,6 +75,7 @@ async def run_agent(desk: Desk, task: Task, worktree: Worktree) -> None:
 async def _run_subagent(
     desk: Desk, task: Task, caller: Caller, specialist: Group, prompt: str, within: tuple[str, ...]
 ) -> str:
+    specialist = replace(specialist, instructions=f"{specialist.instructions}\n\n{_SUBAGENT}")
     allowed = [tool for tool in specialist.tools if tool in within]
     toolbox = Toolbox(work_tools(allowed), web_search="WebSearch" in allowed)
     link = SubagentLink(desk, task, toolbox, lambda: caller, specialist.specialist)
