@@ -10,10 +10,10 @@ from kanban.plugins import BoardExtension, Host, Plugin
 class OrchestratorPlugin(Plugin):
     def commands(self) -> Sequence[click.Command]:
         # The modules of `mission` verbs register them as they are imported.
-        from orchestrator.cli import agents, ask, chat, demo, doctor, planning, reviewing, steering, verbs  # noqa: F401
+        from orchestrator.cli import agents, ask, chat, demo, doctor, mcp, planning, reviewing, steering, verbs  # noqa: F401
 
         missions = [planning.plan, planning.launch, planning.status, chat.chat, verbs.mission]
-        return [*missions, ask.ask, agents.agents, doctor.doctor, demo.demo]
+        return [*missions, ask.ask, agents.agents, doctor.doctor, mcp.mcp, demo.demo]
 
     def extend(self, host: Host) -> BoardExtension:
         from orchestrator.tui.extension import MissionExtension

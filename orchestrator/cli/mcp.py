@@ -1,0 +1,28 @@
+"""`mcp`."""
+
+from importlib.util import find_spec
+
+import click
+
+from kanban.cli.context import Place, examples
+from kanban.errors import Refusal
+from orchestrator.i18n import _
+from orchestrator.runtimes.catalogue import install_command
+
+
+@click.command(
+    short_help=_("Open the board to your own assistant, over MCP."),
+    help=_(
+        "Open the board to your own assistant, as an MCP server on standard input and output. "
+        "It can read and change cards, ask for a plan and read a mission's status. It cannot launch a mission."
+    ),
+    epilog=examples("mcp", "-C ~/shop --board ideas mcp"),
+)
+@click.pass_obj
+def mcp(place: Place) -> None:
+    if not find_spec("mcp"):
+        message = _('This needs the extra "mcp": from Pupitre\'s clone, run {command}')
+        raise Refusal(message.format(command=install_command("mcp")))
+    from orchestrator.cli.mcp_stdio import serve
+
+    serve(place)
