@@ -1,7 +1,6 @@
 """The server behind `pupitre mcp`. It needs the extra `mcp`."""
 
 import asyncio
-from functools import partial
 from typing import Any
 
 import msgspec
@@ -19,11 +18,11 @@ from orchestrator.tools.mcp_server import tool_server
 def serve(place: Place) -> None:
     """Until standard input is closed."""
     definitions = [_definition(name, request) for name, request in TOOLS.items()]
-    server = tool_server("pupitre", definitions, partial(asyncio.to_thread, _answer, place))
+    server = tool_server("pupitre", definitions, lambda name, given: asyncio.to_thread(_answer, place, name, given))
 
     async def run() -> None:
-        async with stdio_server() as streams:
-            await server.run(*streams, server.create_initialization_options())
+        async with stdio_server() as (requests, answers):
+            await server.run(requests, answers, server.create_initialization_options())
 
     asyncio.run(run())
 

@@ -18,9 +18,7 @@ _SHORTEST_SECRET = 8  # Below this it is a local server's placeholder, and likel
 _SHARED = {"key_refused": "key", "quota": "key", "api_unreachable": "endpoint", "api_down": "endpoint"}
 
 
-def check_api(config: Config, models: Sequence[str], announce: Callable[[str], None]) -> list[Finding]:
-    if not (key := config.api_key):
-        return [Finding("key", "failed", explain(Reason("no_key"))), skipped("endpoint"), skipped("model")]
+def check_api(config: Config, key: str, models: Sequence[str], announce: Callable[[str], None]) -> list[Finding]:
     notice = ngettext(
         "Making {count} request to {endpoint}, for one token.",
         "Making {count} requests to {endpoint}, for one token from each model.",

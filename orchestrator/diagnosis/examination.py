@@ -9,6 +9,7 @@ from orchestrator.config import Config, config_path, load_config
 from orchestrator.diagnosis import machine
 from orchestrator.diagnosis.api import check_api
 from orchestrator.diagnosis.findings import FAULTS, Finding, failure, skipped
+from orchestrator.diagnosis.runtimes import check_runtimes, check_without_key
 from orchestrator.diagnosis.trial import try_commands
 from orchestrator.i18n import _, ngettext
 from orchestrator.mission.brief import Brief
@@ -26,9 +27,9 @@ def examine(start: Path, board: str | None, *, trial: bool, announce: Callable[[
     if config is None:
         yield from map(skipped, ("key", "endpoint", "model", "sandbox", "runtime"))
     else:
-        yield from check_api(config, _models(config, brief), announce)
+        yield from _api(config, brief, announce)
         yield machine.check_sandbox(root, config)
-        yield from (check(config) for check in machine.RUNTIMES)
+        yield from check_runtimes(config, brief)
     yield machine.check_pkill()
     if trial and repository and config and brief:
         yield from try_commands(repository, brief, announce)
@@ -101,11 +102,19 @@ def _specialists(brief: Brief) -> Finding:
     return Finding("specialists", "warning" if remarks else "ok", "\n".join([", ".join(sorted(used)), *remarks]))
 
 
+def _api(config: Config, brief: Brief | None, announce: Callable[[str], None]) -> list[Finding]:
+    if config.api_key:
+        return check_api(config, config.api_key, _models(config, brief), announce)
+    key = check_without_key(config, brief)
+    return [key, skipped("endpoint"), skipped("model")] if key.status == "failed" else [key]
+
+
 def _models(config: Config, brief: Brief | None) -> list[str]:
     named = [
         *config.models.by_level().values(),
         (brief.settings.orchestrator_model if brief else config.models.orchestrator),
     ]
     if brief and not brief.settings.router:
-        named += [group.model for group in (brief.generalist, *brief.groups.values())]
+        groups = (brief.generalist, *brief.groups.values())
+        named += [group.model for group in groups if brief.program(group.runtime).kind in ("builtin", "claude-code")]
     return list(dict.fromkeys(model for model in named if model is not None))

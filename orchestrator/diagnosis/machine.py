@@ -1,8 +1,6 @@
 """The programs that missions rely on."""
 
 import shutil
-from collections.abc import Callable, Sequence
-from importlib.metadata import version
 from pathlib import Path
 
 from orchestrator.config import Config
@@ -27,10 +25,3 @@ def check_pkill() -> Finding:
         return Finding("pkill", "ok", program)
     message = _("Not found: with no sandbox, a command's children may outlive it. Install the procps package.")
     return Finding("pkill", "warning", message)
-
-
-def _builtin(_config: Config) -> Finding:
-    return Finding("runtime", "ok", f"builtin (anthropic {version('anthropic')})")
-
-
-RUNTIMES: Sequence[Callable[[Config], Finding]] = (_builtin,)

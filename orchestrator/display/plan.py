@@ -2,10 +2,11 @@
 
 import shlex
 
-from orchestrator.config import Config, config_path
+from orchestrator.config import Config
 from orchestrator.display import words
+from orchestrator.display.runtime_terms import runtime_terms
 from orchestrator.i18n import _
-from orchestrator.mission.brief import Sandbox
+from orchestrator.mission.brief import Group, Program, Sandbox
 from orchestrator.mission.outlook import at_green_light
 from orchestrator.mission.queue import reason_of
 from orchestrator.mission.state import Mission, Task
@@ -45,12 +46,15 @@ def terms(mission: Mission, config: Config) -> list[tuple[str, str]]:
     """All that the green light approves besides the tasks, as (label, value)."""
     brief, settings = mission.brief, mission.settings
     groups = {mission.group_of(task.spec) for task in mission.tasks.values()}
-    by_tools: dict[tuple[str, ...], list[str]] = {}
+    by_tools: dict[str, list[str]] = {}
+    outside = False
     notes = dict.fromkeys(f"{brief.orchestrator.specialist}: {note}" for note in brief.orchestrator.notes)
     for name, group in {**brief.groups, "": brief.generalist}.items():
         # The orchestrator may add a task for any linked group.
         if not brief.offline or (name or None) in groups:
-            by_tools.setdefault(group.tools, []).append(name or _("generalist"))
+            program = brief.program(group.runtime)
+            outside = outside or program.kind != "builtin"
+            by_tools.setdefault(_tools(group, program), []).append(name or _("generalist"))
             notes |= dict.fromkeys(f"{group.specialist}: {note}" for note in group.notes)
     return [
         (_("Branch"), _("{branch}, from your current commit").format(branch=mission.branch)),
@@ -60,32 +64,40 @@ def terms(mission: Mission, config: Config) -> list[tuple[str, str]]:
         (_("Merges"), _("automatic") if settings.auto_merge else _("decided by the orchestrator")),
         (_("Setup"), settings.setup or _("none")),
         (_("Check"), settings.check or _("none: merges are not tested")),
-        *((_("Tools"), f"{', '.join(names)}: {', '.join(tools) or _('none')}") for tools, names in by_tools.items()),
+        *((_("Tools"), f"{', '.join(names)}: {tools}") for tools, names in by_tools.items()),
         *((_("Note"), note) for note in notes),
-        *sandbox_terms(settings.sandbox),
-        (_("Credential"), _credential(config)),
+        *sandbox_terms(settings.sandbox, outside=outside),
+        *runtime_terms(mission, config),
     ]
 
 
-def sandbox_terms(sandbox: Sandbox) -> list[tuple[str, str]]:
+def _tools(group: Group, program: Program) -> str:
+    if program.kind in ("acp", "command"):
+        return _("whatever {runtime} has: tool lists are NOT enforced on it").format(runtime=group.runtime)
+    return ", ".join(group.tools) or _("none")
+
+
+def sandbox_terms(sandbox: Sandbox, *, outside: bool = False) -> list[tuple[str, str]]:
+    """`outside` is for a mission with agents on an outside runtime, for which less is promised."""
     if sandbox.why_not is None and sandbox.bubblewrap:
-        limits = _("bubblewrap: agents write only in their worktree, and cannot read your home folder")
-        limits += "; " + (_("network on") if sandbox.network else _("network off"))
+        network = _("network on") if sandbox.network else _("network off")
+        limits = _("bubblewrap: agents write only in their worktree, and cannot read your home folder") + f"; {network}"
+        if outside:
+            limits = _(
+                "bubblewrap: agents write only in their worktree and their runtime's state. "
+                "For setup, check and builtin agents only: home folder hidden, {network}"
+            ).format(network=network)
     elif sandbox.wrapper:
         limits = _("only your own wrapper: {command}").format(command=shlex.join(sandbox.wrapper))
     else:
         limits = _("NONE: agents' commands run with your own rights.")
         limits += f" {explain(sandbox.why_not)}" if sandbox.why_not else ""
     granted = (*sandbox.files, *(f"${name}" for name in sandbox.variables), *sandbox.sockets, *sandbox.readable)
+    approval = _("each waits for your approval")
+    if outside:
+        approval = _("each waits for your approval, unless its runtime says otherwise below")
     return [
         (_("Sandbox"), limits),
         *([(_("Given to agents"), ", ".join(granted))] if granted else []),
-        *([(_("Commands"), _("each waits for your approval"))] if sandbox.ask else []),
+        *([(_("Commands"), approval)] if sandbox.ask else []),
     ]
-
-
-def _credential(config: Config) -> str:
-    if not config.api_key:
-        return _("none yet: set ANTHROPIC_API_KEY before the launch")
-    source = "ANTHROPIC_API_KEY" if config.key_from_environment else str(config_path())
-    return _("every role uses the key in {source}, at {endpoint}").format(source=source, endpoint=config.shown_endpoint)

@@ -62,7 +62,7 @@ class _Calls:
     def __init__(self, call: Call, over: asyncio.Event) -> None:
         self._call = call
         self._over = over
-        self.running: set[asyncio.Future[tuple[str, bool]]] = set()
+        self.running: set[asyncio.Future[Any]] = set()
 
     async def answer(self, name: str, arguments: Any) -> tuple[str, bool]:
         if not self._over.is_set():
@@ -86,7 +86,7 @@ async def _close(server: uvicorn.Server, calls: _Calls) -> None:
         task.cancel()
     with suppress(TimeoutError):
         async with asyncio.timeout(_LAST_ANSWERS_SECONDS):
-            while unfinished := {*calls.running, *state.tasks}:
+            while unfinished := calls.running.union(state.tasks):
                 await asyncio.wait(unfinished)
     for connection in list(state.connections):
         connection.transport.close()

@@ -17,7 +17,12 @@ def examine(pupitre, *options, status, **environment):
     assert KEY not in result.stdout + result.stderr
     report = json.loads(result.stdout)
     assert report["ok"] == (status == 0)
-    return {check["name"]: f"{check['status']}: {check['message']}" for check in report["checks"]}
+    return {name_of(check): f"{check['status']}: {check['message']}" for check in report["checks"]}
+
+
+def name_of(check):
+    """Each runtime's line goes by that runtime's name."""
+    return check["message"].split()[0].rstrip(":") if check["name"] == "runtime" else check["name"]
 
 
 def traces(stage):
@@ -47,7 +52,7 @@ def test_with_no_repository_board_or_key_it_contacts_nothing(pupitre, server, ro
     assert found["git"].startswith("failed") and "git init" in found["git"]
     assert found["board"].startswith("warning") and "pupitre init" in found["board"]
     assert found["key"].startswith("failed: No API key") and found["model"].startswith("skipped")
-    assert found["check"].startswith("failed: Nothing was tried") and found["runtime"].startswith("ok: builtin")
+    assert found["check"].startswith("failed: Nothing was tried") and found["builtin"].startswith("ok: builtin")
     assert server.requests == [] and list(root.iterdir()) == []
 
 
@@ -55,6 +60,24 @@ def test_missing_programs_are_named(pupitre, store):
     found = examine(pupitre, status=1, PATH=str(Path(sys.executable).parent))
 
     assert "Install git" in found["git"] and "procps" in found["pkill"] and found["sandbox"].startswith("warning")
+
+
+def test_only_a_runtime_in_use_can_fail_and_only_builtin_needs_the_key(stage):
+    own = '[runtimes.script]\ncommand = "sh work.sh"\n[runtimes.absent]\ncommand = "no-such-agent"\n'
+    stage.configure(f'runtime = "script"\norchestrator_runtime = "claude-code"\n{own}')
+    found = examine(stage.pupitre, status=0, ANTHROPIC_API_KEY="")
+    assert {"builtin", "claude-code", "opencode", "gemini", "codex"} < set(found)
+    assert found["script"] == "ok: script (sh work.sh)" and found["absent"].startswith("skipped: absent: not used")
+    assert found["key"].startswith("ok: not needed")
+
+    stage.configure(f'runtime = "script"\n{own}')
+    assert examine(stage.pupitre, status=0, ANTHROPIC_API_KEY="")["key"].startswith("warning: None, so plans need")
+
+    with (stage.store.folder / "board.toml").open("a") as board:
+        board.write('\n[groups.far]\nruntime = "absent"\n[groups.near]\nruntime = "builtin"\n')
+    found = examine(stage.pupitre, status=1, ANTHROPIC_API_KEY="")
+    assert [name for name in found if found[name].startswith("failed")] == ["key", "absent"]
+    assert "no-such-agent" in found["absent"] and stage.server.requests == []
 
 
 def test_each_fault_has_its_own_line(stage):

@@ -1,0 +1,50 @@
+"""The runtimes that are known here, and which of them missions would need."""
+
+import shlex
+from collections.abc import Iterator
+from importlib.metadata import version
+
+from kanban.errors import Refusal
+from orchestrator.config import Config
+from orchestrator.diagnosis.findings import Finding, failure
+from orchestrator.i18n import _
+from orchestrator.mission.brief import Brief, Program, Reason
+from orchestrator.reasons import explain
+from orchestrator.runner.casting import orchestrator_runtime
+from orchestrator.runtimes.catalogue import known_programs, lacking, program_named
+
+_PACKAGES = {"builtin": "anthropic", "claude-code": "claude-agent-sdk"}
+
+
+def check_runtimes(config: Config, brief: Brief | None) -> Iterator[Finding]:
+    used = {config.runtime.casefold(), *(brief.programs if brief else ())}
+    try:
+        program_named(config.runtime.casefold(), config)
+        used.add(orchestrator_runtime(brief.orchestrator.runtime if brief else None, config))
+    except Refusal as fault:
+        yield failure("runtime", fault)
+    for name, program in known_programs(config).items():
+        if not (missing := lacking(name, program)):
+            yield Finding("runtime", "ok", f"{name} ({_what_runs(program)})")
+        elif name in used:
+            yield Finding("runtime", "failed", f"{name}: {missing}")
+        else:
+            yield Finding("runtime", "skipped", _("{name}: not used here.").format(name=name) + f" {missing}")
+
+
+def _what_runs(program: Program) -> str:
+    package = _PACKAGES.get(program.kind)
+    return shlex.join(program.command) if program.command or not package else f"{package} {version(package)}"
+
+
+def check_without_key(config: Config, brief: Brief | None) -> Finding:
+    """Only builtin needs the key."""
+    default = config.runtime.casefold()
+    agents = {group.runtime for group in (brief.generalist, *brief.groups.values())} if brief else {default}
+    if "builtin" in agents or (config.orchestrator_runtime or "").casefold() == "builtin":
+        return Finding("key", "failed", explain(Reason("no_key")))
+    leader = brief.orchestrator.runtime if brief else config.orchestrator_runtime or default
+    if (leader or "").casefold() != "claude-code":
+        message = _("None, so plans need --offline. For an orchestrator, set ANTHROPIC_API_KEY or use claude-code.")
+        return Finding("key", "warning", message)
+    return Finding("key", "ok", _("not needed: no role uses builtin. The runtimes' own credentials are not checked."))

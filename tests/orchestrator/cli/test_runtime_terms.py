@@ -1,0 +1,77 @@
+"""What the green light says of runtimes."""
+
+from msgspec.structs import replace
+
+from orchestrator.cli.planning import column_cards
+from orchestrator.config import load_config
+from orchestrator.display.plan import terms
+from orchestrator.runner.planning import PlanRequest, open_mission
+from tests.orchestrator.stage import KEY, needs_bubblewrap
+
+RUNTIMES = """
+[sandbox]
+ask = true
+network = false
+[runtimes.script]
+command = "sh 'my work.sh'"
+writable = ["~/.script"]
+[runtimes.acp]
+command = "sh agent.sh"
+"""
+
+
+def shown(stage, *, offline=False, **settings):
+    mission = open_mission(stage.store, PlanRequest(*column_cards(stage.store, "todo"), offline=offline)).mission
+    return "\n".join(f"{label}: {value}" for label, value in terms(mission, replace(load_config(), **settings)))
+
+
+def link(stage, **runtimes):
+    with (stage.store.folder / "board.toml").open("a") as board:
+        board.writelines(f'\n[groups.{group}]\nruntime = "{runtime}"\n' for group, runtime in runtimes.items())
+
+
+def test_builtin_alone_takes_one_line(stage):
+    stage.add("login")
+
+    text = shown(stage)
+
+    assert text.endswith(f"Credential: every role uses the key in ANTHROPIC_API_KEY, at {stage.server.url}")
+    assert "runtime" not in text.lower()
+
+
+@needs_bubblewrap
+def test_a_mixed_mission_says_what_each_runtime_gets(stage):
+    stage.add("login")
+    stage.configure('orchestrator_runtime = "claude-code"\n' + RUNTIMES)
+    link(stage, chores="script", far="acp")
+
+    text = shown(stage)
+
+    assert (
+        f"Runtime: orchestrator: claude-code\n  Credential: the key in ANTHROPIC_API_KEY, at {stage.server.url}" in text
+    )
+    assert "generalist: builtin\n  Credential: the key in ANTHROPIC_API_KEY" in text
+    assert (
+        "Runtime: chores: script\n"
+        "  Credential: its own, and any in your environment, including ANTHROPIC_API_KEY\n"
+        "  Command: sh 'my work.sh'\n"
+        "  Its state: it may write in ~/.script\n"
+        "  Approval: NOT for the commands that this program runs\n"
+    ) in text
+    assert "  Command: sh agent.sh\n  Approval: only for the commands that it asks about" in text
+    assert "chores: whatever script has: tool lists are NOT" in text and "far: whatever acp has" in text
+    assert "builtin agents only: home folder hidden, network off" in text and "cannot read your home" not in text
+    assert "keep the network, can read your home folder" in text and KEY not in text
+    assert "claude-code\n  Credential: Claude Code's own sign-in" in shown(stage, api_key=None)
+
+
+def test_an_offline_plan_names_only_the_runtimes_of_its_tasks(stage, monkeypatch):
+    monkeypatch.delenv("ANTHROPIC_API_KEY")
+    stage.configure(RUNTIMES)
+    link(stage, chores="script", far="acp")
+    stage.add("login", group="chores")
+
+    text = shown(stage, offline=True)
+
+    assert [line for line in text.splitlines() if line.startswith("Runtime")] == ["Runtime: chores: script"]
+    assert "ANTHROPIC_API_KEY" not in text
