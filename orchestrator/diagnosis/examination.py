@@ -9,7 +9,7 @@ from orchestrator.config import Config, config_path, load_config
 from orchestrator.diagnosis import machine
 from orchestrator.diagnosis.api import check_api
 from orchestrator.diagnosis.findings import FAULTS, Finding, failure, skipped
-from orchestrator.diagnosis.runtimes import check_runtimes, check_without_key
+from orchestrator.diagnosis.runtimes import agent_runtimes, check_runtimes, check_without_key
 from orchestrator.diagnosis.trial import try_commands
 from orchestrator.i18n import _, ngettext
 from orchestrator.mission.brief import Brief
@@ -28,7 +28,7 @@ def examine(start: Path, board: str | None, *, trial: bool, announce: Callable[[
         yield from map(skipped, ("key", "endpoint", "model", "sandbox", "runtime"))
     else:
         yield from _api(config, brief, announce)
-        yield machine.check_sandbox(root, config)
+        yield machine.check_sandbox(root, config, outside=agent_runtimes(config, brief) != {"builtin"})
         yield from check_runtimes(config, brief)
     yield machine.check_pkill()
     if trial and repository and config and brief:

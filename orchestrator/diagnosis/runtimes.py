@@ -16,6 +16,12 @@ from orchestrator.runtimes.catalogue import known_programs, lacking, program_nam
 _PACKAGES = {"builtin": "anthropic", "claude-code": "claude-agent-sdk"}
 
 
+def agent_runtimes(config: Config, brief: Brief | None) -> set[str]:
+    if brief is None:
+        return {config.runtime.casefold()}
+    return {group.runtime or "builtin" for group in (brief.generalist, *brief.groups.values())}
+
+
 def check_runtimes(config: Config, brief: Brief | None) -> Iterator[Finding]:
     used = {config.runtime.casefold(), *(brief.programs if brief else ())}
     try:
@@ -39,11 +45,9 @@ def _what_runs(program: Program) -> str:
 
 def check_without_key(config: Config, brief: Brief | None) -> Finding:
     """Only builtin needs the key."""
-    default = config.runtime.casefold()
-    agents = {group.runtime for group in (brief.generalist, *brief.groups.values())} if brief else {default}
-    if "builtin" in agents or (config.orchestrator_runtime or "").casefold() == "builtin":
+    if "builtin" in agent_runtimes(config, brief) or (config.orchestrator_runtime or "").casefold() == "builtin":
         return Finding("key", "failed", explain(Reason("no_key")))
-    leader = brief.orchestrator.runtime if brief else config.orchestrator_runtime or default
+    leader = brief.orchestrator.runtime if brief else config.orchestrator_runtime or config.runtime
     if (leader or "").casefold() != "claude-code":
         message = _("None, so plans need --offline. For an orchestrator, set ANTHROPIC_API_KEY or use claude-code.")
         return Finding("key", "warning", message)

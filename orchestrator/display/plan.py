@@ -95,7 +95,7 @@ def sandbox_terms(sandbox: Sandbox, *, outside: bool = False) -> list[tuple[str,
     granted = (*sandbox.files, *(f"${name}" for name in sandbox.variables), *sandbox.sockets, *sandbox.readable)
     approval = _("each waits for your approval")
     if outside:
-        approval = _("each waits for your approval, unless its runtime says otherwise below")
+        approval = _("each waits for your approval, as far as its runtime allows")
     return [
         (_("Sandbox"), limits),
         *([(_("Given to agents"), ", ".join(granted))] if granted else []),

@@ -68,7 +68,7 @@ def test_only_a_runtime_in_use_can_fail_and_only_builtin_needs_the_key(stage):
     found = examine(stage.pupitre, status=0, ANTHROPIC_API_KEY="")
     assert {"builtin", "claude-code", "opencode", "gemini", "codex"} < set(found)
     assert found["script"] == "ok: script (sh work.sh)" and found["absent"].startswith("skipped: absent: not used")
-    assert found["key"].startswith("ok: not needed")
+    assert found["key"].startswith("ok: not needed") and "cannot read your home" not in found["sandbox"]
 
     stage.configure(f'runtime = "script"\n{own}')
     assert examine(stage.pupitre, status=0, ANTHROPIC_API_KEY="")["key"].startswith("warning: None, so plans need")
