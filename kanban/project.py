@@ -9,6 +9,7 @@ from kanban.errors import Refusal, did_you_mean
 from kanban.i18n import _, language
 from kanban.shipped import shipped
 from kanban.store import Store, refuse_if_read_only
+from kanban.suggestions import suggested_commands
 
 # A linked worktree whose git folder holds this file uses the boards of the folder that the file names.
 HOME_POINTER = "pupitre-home"
@@ -78,8 +79,11 @@ def create_board(root: Path, name: str = "main", template: str = "default") -> S
         raise Refusal(
             _("boards/{name} exists already. Open it with pupitre, or choose another name.").format(name=name)
         )
+    content = template_content(template)
+    for key, command in suggested_commands(root).items():
+        content = re.sub(f'(?m)^# {key} = "[^"]*" +'.encode(), f'# {key} = "{command}"  '.encode(), content)
     title = (root.name if name == "main" else name) or name
     store = Store(root, name)
     (store.folder / "cards").mkdir(parents=True, exist_ok=True)
-    files.replace(store.folder / "board.toml", toml_writer.edit(template_content(template), {}, {"title": title}))
+    files.replace(store.folder / "board.toml", toml_writer.edit(content, {}, {"title": title}))
     return store

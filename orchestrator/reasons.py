@@ -55,6 +55,18 @@ def _of_tasks() -> dict[str, str]:
         "uncommitted": _("Left uncommitted, saved under refs/pupitre, and not merged: {names}."),
         "conflict": _("Conflicts with the mission branch in {names}."),
         "check_failed": _("The check fails once this is merged:\n{detail}"),
+        "check_failed_before": _(
+            "The check already fails without this task, on commit {names}. No agent is to blame:\n{detail}"
+        ),
+        "final_check_failed": _("The final check fails on the mission branch:\n{detail}"),
+        "review_rejected": _("The reviewer did not accept it: {detail}"),
+        "review_failed": _("It could not be reviewed. {detail}"),
+        "no_verdict": _("The reviewer gave no verdict. Merge it again for another review."),
+        "repairs_check_failed": _("Sent back: the check failed on its merge."),
+        "repairs_review_rejected": _("Sent back by the reviewer."),
+        "repairs_conflict": _("Sent back to resolve a conflict."),
+        "overlap": _("Waits for {names}, which changes the same files: {detail}."),
+        "would_conflict": _("Overlap: it would conflict with {detail} in {names}."),
         "setup_failed": _("The board's setup command failed:\n{detail}"),
         "board_files": _("Not merged, since it changes the board's own files: {names}."),
         "not_merged": _("Reported done, but the mission ended before it was merged."),
@@ -70,6 +82,8 @@ def _of_missions() -> dict[str, str]:
     return {
         "interrupted": _("The runner died. Go on with: pupitre mission resume"),
         "budget_spent": _("The global budget is spent. Raise it with: pupitre mission resume --minutes N"),
+        "cost_cap": _("The spending cap is reached, at ${detail}. Raise it with: pupitre mission resume --max-cost N"),
+        "bad_cost": _("Give an amount in dollars, or 0 for no cap."),
         "agents_paused": _("Paused: {names}. Go on with: pupitre mission resume"),
         "approval_owed": _("Commands wait for your approval: {names}. Use pupitre mission approve or deny."),
         "needs_user": _("Nothing can go on without you: {names}. Use pupitre mission reassign, drop or finish."),

@@ -38,6 +38,9 @@ def task_view(task: Task, mission: Mission) -> Json:
         "reason": reason_view(reason_of(task, mission)),
         "approval": _all_fields(task.approval) if task.approval else None,
         "mark": task.mark,
+        "rejection": reason_view(task.rejection),
+        "review": task.review,
+        "overlaps": task.overlaps,
         "attempts": task.attempts,
         "minutes_allowed": minutes_allowed(task),
         "minutes_spent": _minutes(seconds_spent(task, mission)),
@@ -63,7 +66,8 @@ def agent_view(agent: Agent, mission: Mission) -> Json:
 
 
 def settings_view(mission: Mission) -> Json:
-    keys = ("minutes", "agents", "router", "auto_merge", "setup", "check", "models")
+    keys: tuple[str, ...] = ("minutes", "agents", "router", "auto_merge", "setup", "check", "models")
+    keys += ("check_minutes", "final_check", "review", "max_cost")
     return {key: getattr(mission.settings, key) for key in keys}
 
 
@@ -92,6 +96,10 @@ def status_view(mission: Mission) -> Json:
         "skipped": skipped_view(mission),
         "usage": usage_view(mission.usage),
         "delay": reason_view(mission.delay),
+        "usage_by_level": {level or "none": usage_view(usage) for level, usage in mission.usage_by_level.items()},
+        "final_check": {"passed": not mission.final_failure, "reason": reason_view(mission.final_failure)}
+        if mission.final_checked
+        else None,
         "taken_over": reason_view(mission.taken_over),
         "closing_summary": mission.closing_summary or None,
         "receipt": None if mission.receipt is None else [reason_view(change) for change in mission.receipt],

@@ -11,6 +11,7 @@ from kanban.errors import Refusal
 from kanban.i18n import _
 from kanban.project import create_board, find_root, template_names
 from kanban.store import Store
+from kanban.suggestions import suggested_commands
 
 card_argument = click.argument("typed", metavar="ID", shell_complete=completion.cards)
 
@@ -22,6 +23,9 @@ card_argument = click.argument("typed", metavar="ID", shell_complete=completion.
 def init(place: Place, name: str | None, template: str) -> None:
     store = create_board(find_root(place.start), name or place.board_name or "main", template)
     tell(_('Created {path}. Open it with "pupitre", or add a card with "pupitre add TITLE".').format(path=store.folder))
+    if commands := suggested_commands(store.root):
+        tell(_("So that missions test each merge, check these and put them under [mission] in board.toml:"))
+        tell("\n".join(f'  {key} = "{command}"' for key, command in commands.items()))
 
 
 @click.command(

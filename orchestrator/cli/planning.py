@@ -18,6 +18,7 @@ from orchestrator.i18n import _
 from orchestrator.mission.brief import MAX_AGENTS, Refused
 from orchestrator.mission.state import Mission
 from orchestrator.reasons import explain
+from orchestrator.runner.briefing import dollars
 from orchestrator.runner.client import send
 from orchestrator.runner.green_light import require_launchable
 from orchestrator.runner.journal import Journal
@@ -39,6 +40,7 @@ from orchestrator.workspace.repository import Repository
 @click.option("--name", metavar="M", help=_("The mission's name; by default the column's."))
 @click.option("--agents", metavar="N", type=click.IntRange(1, MAX_AGENTS), help=_("The most agents at work at once."))
 @click.option("--minutes", metavar="N", type=values.minutes, help=_("The global budget."))
+@click.option("--max-cost", metavar="N", type=dollars, help=_("Pause once this many dollars are spent."))
 @click.option("--offline", is_flag=True, help=_("One task per card, with no model."))
 @json_option
 @click.pass_obj
@@ -49,6 +51,7 @@ def plan(
     name: str | None,
     agents: int | None,
     minutes: float | None,
+    max_cost: float | None,
     offline: bool,
     as_json: bool,
 ) -> None:
@@ -58,7 +61,7 @@ def plan(
         raise click.UsageError(_("--offline plans cards. An objective needs a model."))
     store = place.store
     column_id, cards = (None, []) if column is None else column_cards(store, column)
-    journal = make_plan(store, PlanRequest(column_id, cards, objective, name, agents, minutes, offline))
+    journal = make_plan(store, PlanRequest(column_id, cards, objective, name, agents, minutes, offline, max_cost))
     mission = journal.mission
     if as_json:
         show_json(status_view(mission))
@@ -126,7 +129,8 @@ def wait_for_end(journal: Journal) -> None:
     mission = journal.mission
     show("\n" + status_text(mission))
     if not progress.succeeded(mission):
-        raise Refusal(explain(mission.reason) if mission.reason else _("The mission ended with tasks left undone."))
+        reason = mission.reason or mission.final_failure
+        raise Refusal(explain(reason) if reason else _("The mission ended with tasks left undone."))
 
 
 @click.command(

@@ -73,6 +73,7 @@ def _closing(mission: Mission) -> str:
     checks = [check for task in mission.having("merged") if task.report for check in task.report.manual_checks]
     return _paragraphs(
         progress.closing_summary(mission),
+        progress.final_check(mission),
         _listed(_("To check by hand:"), [f"- {check}" for check in checks]),
         progress.receipt(mission),
         _listed(_("To take the work, once you have reviewed it:"), progress.merge_commands(mission)),

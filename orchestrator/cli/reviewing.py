@@ -3,16 +3,20 @@
 import sys
 from datetime import datetime
 from pathlib import Path
+from textwrap import indent
 
 import click
 
 from kanban.cli.context import Place, examples, show, show_json, tell
+from kanban.cli.printing import as_table
 from kanban.store import refuse_if_read_only
 from orchestrator import views
 from orchestrator.cli.command import MissionCommand
 from orchestrator.cli.following import updates
 from orchestrator.cli.verbs import agent_argument, agent_names, chosen_name, mission, name_option, task_ids, verb
+from orchestrator.display import words
 from orchestrator.display.history import history
+from orchestrator.display.spending import spending_rows
 from orchestrator.i18n import _
 from orchestrator.mission.brief import Reason
 from orchestrator.mission.decision import find_agent, find_task
@@ -42,6 +46,12 @@ def read_output(journal: Journal, agent: str, lines: int) -> None:
     if journal.recorded.brief.notice:
         tell(journal.recorded.brief.notice)
     show(last_lines(journal.folder.output(task_of_agent(journal.recorded, agent)), lines))
+
+
+@verb("cost", _("Show tokens and cost, by level, agent and task."))
+def cost(journal: Journal) -> None:
+    tables = (f"{title}\n{indent(as_table(rows), '  ')}" for title, rows in spending_rows(journal.recorded))
+    show("\n\n".join([words.spending(journal.recorded.usage), *tables]))
 
 
 @verb("team", _("Print each agent's task, steps, time and report, as JSON."))

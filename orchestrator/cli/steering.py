@@ -23,6 +23,9 @@ from orchestrator.reasons import refusal
 from orchestrator.runner.client import send
 from orchestrator.runner.journal import Journal
 
+cap_option = click.option(
+    "--max-cost", metavar="N", type=click.FloatRange(0), help=_("The spending cap in dollars; 0 for none.")
+)
 level_option = click.option("--level", type=click.Choice(LEVELS, case_sensitive=False), help=_("Its level."))
 
 
@@ -163,9 +166,10 @@ def drop(journal: Journal, task: str) -> None:
 @click.option("--minutes", metavar="N", type=click.FloatRange(0), help=_("The global budget; 0 for none."))
 @click.option("--agents", metavar="N", type=click.IntRange(1, MAX_AGENTS), help=_("The most agents at work at once."))
 @click.option("--router/--no-router", default=None, help=_("Whether the level chooses the model."))
+@cap_option
 def settings(journal: Journal, /, **changes: Any) -> None:
     if all(value is None for value in changes.values()):
-        raise click.UsageError(_("Give --minutes, --agents, --router or --no-router."))
+        raise click.UsageError(_("Give --minutes, --agents, --max-cost, --router or --no-router."))
     _steer(journal, "configure", **changes)
     show(status_text(journal.mission))
 
@@ -186,8 +190,9 @@ def stop(journal: Journal) -> None:
 @verb("resume", _("Go on after a pause or a crash."), "", "--minutes 30 --wait")
 @click.option("--minutes", metavar="N", type=values.minutes, help=_("Add this much to the global budget."))
 @click.option("--wait", is_flag=True, help=_("Follow the mission, and exit 0 only if every task is accomplished."))
-def resume(journal: Journal, minutes: float | None, wait: bool) -> None:
-    _steer(journal, "resume", minutes=minutes)
+@cap_option
+def resume(journal: Journal, minutes: float | None, max_cost: float | None, wait: bool) -> None:
+    _steer(journal, "resume", minutes=minutes, max_cost=max_cost)
     mission = journal.mission
     if wait:
         wait_for_end(journal)

@@ -10,7 +10,7 @@ from orchestrator.mission.queue import reason_of
 from orchestrator.mission.state import Mission, Task
 from orchestrator.mission.statuses import ACCOMPLISHED
 from orchestrator.reasons import explain
-from orchestrator.runner.projection import current_step
+from orchestrator.runner.projection import current_step, live_warning
 
 
 def headline(mission: Mission) -> str:
@@ -19,7 +19,8 @@ def headline(mission: Mission) -> str:
         budget = f" / {words.clock(mission.settings.minutes * 60)}" if mission.settings.minutes else ""
         parts += [f"{len(mission.having(*ACCOMPLISHED))}/{len(mission.tasks)}", words.clock(mission.elapsed) + budget]
     if mission.usage.tokens:
-        parts.append(words.spending(mission.usage))
+        cap = mission.settings.max_cost
+        parts.append(words.spending(mission.usage) + (f" / ${cap:g}" if cap else ""))
     if mission.delay:
         parts.append(explain(mission.delay))
     return " · ".join(parts)
@@ -40,7 +41,7 @@ def doing(task: Task, mission: Mission) -> str:
         return "\n".join(
             [_("Waits for your approval:"), command, how.format(agent=task.agent, request=task.approval.request)]
         )
-    if reason := reason_of(task, mission):
+    if reason := reason_of(task, mission) or live_warning(task):
         return explain(reason)
     if task.status == "running":
         return _("preparing its worktree") if task.stage == "preparing" else current_step(task) or ""
@@ -48,7 +49,8 @@ def doing(task: Task, mission: Mission) -> str:
 
 
 def succeeded(mission: Mission) -> bool:
-    return mission.phase == "finished" and len(mission.having(*ACCOMPLISHED)) == len(mission.tasks)
+    checked = not mission.final_check_due and mission.final_failure is None
+    return checked and mission.phase == "finished" and len(mission.having(*ACCOMPLISHED)) == len(mission.tasks)
 
 
 def closing_summary(mission: Mission) -> str:
@@ -58,6 +60,14 @@ def closing_summary(mission: Mission) -> str:
         merged=len(mission.having("merged")), tasks=words.task_count(len(mission.tasks))
     )
     return f"{counts} {explain(mission.taken_over)}" if mission.taken_over else counts
+
+
+def final_check(mission: Mission) -> str:
+    if mission.final_failure:
+        return explain(mission.final_failure)
+    if mission.final_check_due:
+        return _("The final check has no result yet.")
+    return _("The final check passed.") if mission.final_checked else ""
 
 
 def receipt(mission: Mission) -> str:

@@ -7,10 +7,11 @@ from msgspec.structs import replace
 from orchestrator.mission import events as ev
 from orchestrator.mission.brief import Reason
 from orchestrator.mission.budgets import overruns, seconds_spent
-from orchestrator.mission.state import Agent, Mission, Step, Task
+from orchestrator.mission.state import Agent, Mission, Step, Task, Usage
 from orchestrator.mission.statuses import TRANSITIONS
 
 _COMMAND_IN_REASON = 200
+_TIMINGS_KEPT = 20
 
 
 def opened(event: ev.Opened) -> Mission:
@@ -74,6 +75,11 @@ def apply(mission: Mission, event: ev.Event) -> Mission:
             thinking = mission.thinking and by == "orchestrator"
             mission = replace(mission, tasks=tasks, thinking=thinking, delay=None)
             return replace(mission, phase=phase, reason=None, closing_summary=summary)
+        case ev.Timed(what, seconds):
+            latest = (*mission.timings.get(what, ()), seconds)[-_TIMINGS_KEPT:]
+            return replace(mission, timings=mission.timings | {what: latest})
+        case ev.FinalChecked(failure):
+            return replace(mission, final_checked=True, final_failure=failure)
         case ev.ReceiptTaken(changes):
             return replace(mission, receipt=changes)
     return _apply_to_task(mission, event)
@@ -105,7 +111,7 @@ def _apply_to_task(mission: Mission, event: ev.Event) -> Mission:
             steps[index - 1] = Step(steps[index - 1].title, status, seconds_spent(mission.tasks[key], mission))
             return _task(mission, key, steps=tuple(steps))
         case ev.Reported(key, report):
-            return _task(_clock_stopped(mission, key), key, report=report, stage="reported")
+            return _task(_clock_stopped(mission, key), key, report=report, stage="reported", messages=(), overlaps={})
         case ev.Collected(name, work):
             held = mission.agents[name].task
             mission = _task(mission, held, work=work) if held and work else mission
@@ -132,8 +138,15 @@ def _apply_to_task(mission: Mission, event: ev.Event) -> Mission:
             return _task(mission, key, approval=approval, verdict=None, reason=Reason("awaits_approval", detail=shown))
         case ev.ApprovalAnswered(key, verdict):
             return _task(mission, key, approval=None, verdict=verdict, reason=None, since=mission.elapsed)
+        case ev.MergeRejected(key, reason):
+            return _task(mission, key, rejection=reason)
+        case ev.Reviewed(key, comment, met):
+            return _task(mission, key, review=comment, met=met)
+        case ev.Overlapped(key, other, files):
+            mission = _task(mission, key, overlaps=mission.tasks[key].overlaps | {other: files})
+            return _task(mission, other, overlaps=mission.tasks[other].overlaps | {key: files})
         case ev.MergeRequested(key):
-            return _task(_dealt_with(mission, key), key, merging=True)
+            return _task(_dealt_with(mission, key), key, merging=True, rejection=None)
         case ev.Merged(key, commit):
             return _task(mission, key, merge_commit=commit, merge_order=len(mission.having("merged")) + 1)
     raise ValueError(f"{event!r} cannot come here")
@@ -198,9 +211,13 @@ def _dealt_with(mission: Mission, key: str) -> Mission:
 
 
 def _used(mission: Mission, event: ev.Used) -> Mission:
+    level = "orchestrator"
     if event.task is not None:
         task = mission.tasks[event.task]
+        level = task.spec.level or ""
         mission = _task(mission, task.id, usage=task.usage + event.usage)
         if task.agent:
             mission = _agent(mission, task.agent, usage=mission.agents[task.agent].usage + event.usage)
-    return replace(mission, usage=mission.usage + event.usage)
+    by_level = mission.usage_by_level | {level: mission.usage_by_level.get(level, Usage()) + event.usage}
+    dollars = mission.dollars + (event.usage.cost or 0)
+    return replace(mission, usage=mission.usage + event.usage, usage_by_level=by_level, dollars=dollars)

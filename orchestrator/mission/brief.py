@@ -96,6 +96,10 @@ class Settings(Data, frozen=True):
     auto_merge: bool = False
     setup: str | None = None
     check: str | None = None
+    check_minutes: float = 30
+    final_check: str | None = None
+    review: bool = False
+    max_cost: float | None = None
     ready_seconds: float = 60
     sandbox: Sandbox = Sandbox()
 

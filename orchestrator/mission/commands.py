@@ -79,10 +79,12 @@ class Configure(Steering, frozen=True):
     minutes: float | None = None  # Zero for no limit.
     agents: int | None = None
     router: bool | None = None
+    max_cost: float | None = None  # Zero for no cap.
 
 
 class Resume(Steering, frozen=True):
     minutes: float | None = None
+    max_cost: float | None = None
 
 
 class Stop(Steering, frozen=True):
@@ -163,6 +165,12 @@ class NoteMove(Command, frozen=True):
 class NoteDelay(Command, frozen=True):
     task: str | None
     reason: Reason | None
+
+
+class NoteOverlap(Command, frozen=True):
+    task: str
+    other: str
+    files: tuple[str, ...]
 
 
 class NoteLoop(Command, frozen=True):

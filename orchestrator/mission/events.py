@@ -142,6 +142,32 @@ class Merged(Event, frozen=True):
     commit: str
 
 
+class MergeRejected(Event, frozen=True):
+    task: str
+    reason: Reason
+
+
+class Reviewed(Fact, frozen=True):
+    task: str
+    comment: str
+    met: tuple[tuple[str, str], ...]
+
+
+class Overlapped(Event, frozen=True):
+    task: str
+    other: str
+    files: tuple[str, ...]
+
+
+class Timed(Fact, frozen=True):
+    what: Literal["setup", "check"]
+    seconds: float
+
+
+class FinalChecked(Fact, frozen=True):
+    failure: Reason | None
+
+
 class Noticed(Fact, frozen=True):
     notice: Notice
 

@@ -2,10 +2,13 @@
 
 from orchestrator.mission import commands as cmd
 from orchestrator.mission import events as ev
-from orchestrator.mission.brief import Reason, Refused
+from orchestrator.mission.brief import MAX_ATTEMPTS, Reason, Refused
 from orchestrator.mission.decision import Decision
 from orchestrator.mission.follow_up import owed_by_orchestrator
+from orchestrator.mission.overlap import WARNING
+from orchestrator.mission.sending_back import send_back
 from orchestrator.mission.state import Approval, Task
+from orchestrator.mission.steering import may_merge_again, request_merge
 
 MAX_STEPS = 50
 
@@ -21,7 +24,7 @@ def record(decision: Decision, command: cmd.Command) -> None:
                 raise Refused("unknown_step", detail=str(declared))
             decision.emit(ev.StepChanged(key, index, status))
         case cmd.FileReport(key, report):
-            if _at_work(decision, key).messages:
+            if any(not message.startswith(WARNING) for message in _at_work(decision, key).messages):
                 raise Refused("unread_messages")
             decision.emit(ev.Reported(key, report))
         case cmd.GiveUp(key, status, reason):
@@ -37,6 +40,8 @@ def record(decision: Decision, command: cmd.Command) -> None:
         case cmd.NoteDelay(key, reason):
             if key is None or decision.task(key).status == "running":
                 decision.emit(ev.Delayed(key, reason))
+        case cmd.NoteOverlap():
+            _note_overlap(decision, command)
         case cmd.NoteLoop(key, tool):
             if not (task := decision.task(key)).looped:
                 decision.emit(ev.Looped(key, tool))
@@ -80,11 +85,37 @@ def _end_merge(decision: Decision, task: Task, outcome: str | Reason) -> None:
     if task.status != "review":
         return
     if isinstance(outcome, Reason):
+        decision.emit(ev.MergeRejected(task.id, outcome))
         decision.trouble(task, "blocked", outcome)
+        if outcome.code in ("check_failed", "review_rejected") and task.attempts < MAX_ATTEMPTS:
+            send_back(decision, decision.task(task.id), None, None, None)
         return
     decision.emit(ev.Merged(task.id, outcome))
     decision.set_status(task, "merged", task.reason if task.reason and task.reason.code == "uncommitted" else None)
     decision.tell(Reason("merged"), task, urgent=False)
+    # The check has just passed, so what was held back by its earlier failure gets its turn.
+    for held in decision.mission.having("blocked"):
+        if may_merge_again(held) and held.reason and held.reason.code == "check_failed_before":
+            request_merge(decision, held)
+
+
+def _note_overlap(decision: Decision, overlap: cmd.NoteOverlap) -> None:
+    pair = decision.task(overlap.task), decision.task(overlap.other)
+    known = pair[0].overlaps.get(overlap.other, ())
+    if set(overlap.files) <= set(known) or any(task.status != "running" or task.stage != "working" for task in pair):
+        return
+    decision.emit(ev.Overlapped(overlap.task, overlap.other, tuple(sorted({*known, *overlap.files}))))
+    mission = decision.mission
+    for task, other in (pair, pair[::-1]):
+        runtime = mission.brief.group(mission.group_of_agent(task.agent or "")).runtime
+        if mission.brief.program(runtime).kind != "command":  # It could be told only by being started again.
+            text = (
+                f'{WARNING} {other.agent}, who is on "{other.spec.title}", has changed the same lines as you in: '
+                f"{', '.join(overlap.files)}. Keep your change there as small as you can. Whoever is merged second "
+                "will be asked to resolve the conflict."
+            )
+            decision.emit(ev.Messaged(task.id, text))
+    decision.tell(Reason("would_conflict", overlap.files, overlap.other), pair[0])
 
 
 def _end_turn(decision: Decision, turn: cmd.EndTurn) -> None:

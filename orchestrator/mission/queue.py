@@ -4,6 +4,7 @@ from graphlib import TopologicalSorter
 from itertools import chain, count
 
 from orchestrator.mission.brief import Reason
+from orchestrator.mission.overlap import shared_files
 from orchestrator.mission.state import Mission, Task
 from orchestrator.mission.statuses import ACCOMPLISHED, SETTLED
 
@@ -20,10 +21,20 @@ def waiting_reason(task: Task, mission: Mission) -> Reason | None:
         return Reason("mission_paused")
     if task.agent and mission.agents[task.agent].task == task.id:
         return Reason("handover", (task.agent,))
+    if overlapping := _overlapping(task, mission):
+        return overlapping
     if (owner := mission.agents.get(task.spec.owner or "")) and owner.task is not None:
         return Reason("owner_busy", (owner.name,))
     if len(mission.busy_agents) >= mission.settings.agents:
         return Reason("no_free_agent")
+    return None
+
+
+def _overlapping(task: Task, mission: Mission) -> Reason | None:
+    """Until the other is merged, since a task starts from the mission branch."""
+    for other in mission.having("running", "paused", "review") if task.spec.files else ():
+        if files := shared_files(task.spec.files, other.spec.files):
+            return Reason("overlap", (other.id,), ", ".join(files[:3]))
     return None
 
 
@@ -53,14 +64,15 @@ def next_assignment(mission: Mission) -> tuple[Task, str] | None:
     """The next task to start, and its agent's name."""
     if len(mission.busy_agents) >= mission.settings.agents:
         return None
-    ready = [task for task in in_queue_order(mission) if waiting_reason(task, mission) is None]
-    if not ready:
+    order = in_queue_order(mission)
+    task = next((task for task in order if waiting_reason(task, mission) is None), None)
+    if task is None:
         return None
-    task = ready[0]
-    return task, task.spec.owner or _agent_for(task, mission, awaited={other.spec.owner for other in ready})
+    awaited = {other.spec.owner for other in order if other.spec.owner and waiting_reason(other, mission) is None}
+    return task, task.spec.owner or _agent_for(task, mission, awaited)
 
 
-def _agent_for(task: Task, mission: Mission, awaited: set[str | None]) -> str:
+def _agent_for(task: Task, mission: Mission, awaited: set[str]) -> str:
     # An agent that has worked already has its worktree set up.
     at_hand = (agent.name for agent in mission.agents.values() if agent.group == task.spec.group)
     standing = (m for m in mission.brief.group(task.spec.group).members if mission.group_of_agent(m) == task.spec.group)

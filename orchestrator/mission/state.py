@@ -107,6 +107,10 @@ class Task(Data, frozen=True):
     approval: Approval | None = None
     verdict: Verdict | None = None  # On the last command that waited.
     looped: bool = False
+    rejection: Reason | None = None  # Why its last merge did not happen.
+    review: str | None = None
+    met: tuple[tuple[str, str], ...] = ()  # The checklist items that the reviewer saw met, each with its card.
+    overlaps: dict[str, tuple[str, ...]] = {}  # By task, the files in which the two would conflict.
     usage: Usage = Usage()
 
     @property
@@ -163,6 +167,11 @@ class Mission(Data, frozen=True):
     closing_summary: str = ""
     receipt: tuple[Reason, ...] | None = None
     usage: Usage = Usage()
+    usage_by_level: dict[str, Usage] = {}
+    dollars: float = 0  # The part of the cost that is known.
+    timings: dict[str, tuple[float, ...]] = {}  # The seconds that `setup` and `check` took.
+    final_checked: bool = False
+    final_failure: Reason | None = None
     parked: bool = False
     requests: int = 0  # How many commands have waited for the user.
     delay: Reason | None = None  # Why the orchestrator's model is not answering.
@@ -191,6 +200,15 @@ class Mission(Data, frozen=True):
     def unattended(self) -> bool:
         """The runner merges and finishes by itself."""
         return self.brief.offline or self.taken_over is not None
+
+    @property
+    def over_cap(self) -> bool:
+        return self.settings.max_cost is not None and self.dollars >= self.settings.max_cost
+
+    @property
+    def final_check_due(self) -> bool:
+        wanted = self.phase == "finished" and self.settings.final_check and self.having("merged")
+        return bool(wanted) and not self.final_checked
 
     @property
     def all_settled(self) -> bool:

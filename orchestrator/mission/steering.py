@@ -4,10 +4,11 @@ from msgspec.structs import replace
 
 from orchestrator.mission import commands as cmd
 from orchestrator.mission import events as ev
-from orchestrator.mission.brief import MAX_AGENTS, MAX_ATTEMPTS, LeftOut, Level, Reason, Refused
+from orchestrator.mission.brief import MAX_AGENTS, LeftOut, Reason, Refused
 from orchestrator.mission.budgets import minutes_allowed, minutes_left, seconds_spent
 from orchestrator.mission.decision import Decision, find_agent, find_task
 from orchestrator.mission.plan import agent_name, checked_additions, checked_plan, valid_minutes
+from orchestrator.mission.sending_back import send_back
 from orchestrator.mission.state import Approval, Mission, Task, Verdict
 from orchestrator.mission.statuses import SETTLED
 
@@ -65,11 +66,11 @@ def _steer_live(decision: Decision, command: cmd.Steering) -> None:
         case cmd.Deny():
             _answer(decision, command.agent, command.request, Verdict(approved=False, note=command.note))
         case cmd.Reassign():
-            _send_back(decision, decision.task(command.task), command.agent, command.level, command.note)
+            send_back(decision, decision.task(command.task), command.agent, command.level, command.note)
         case cmd.Merge():
             for task in tasks_to_merge(decision.mission, command):
-                if task.status == "review" and not task.merging:
-                    decision.emit(ev.MergeRequested(task.id))
+                if (task.status == "review" and not task.merging) or may_merge_again(task):
+                    request_merge(decision, task)
         case cmd.Finish():
             if working := [str(task.agent) for task in decision.mission.having("running")]:
                 raise Refused("agents_working", *working)
@@ -79,6 +80,17 @@ def _steer_live(decision: Decision, command: cmd.Steering) -> None:
             if decision.by != "user" and (done := [task.id for task in decision.mission.having("review")]):
                 raise Refused("merge_owed", *done)
             decision.end(ev.Ended("finished", command.summary, decision.by))
+
+
+def may_merge_again(task: Task) -> bool:
+    """The cause may have gone, or been a fluke."""
+    return task.status == "blocked" and task.rejection is not None and task.reason == task.rejection
+
+
+def request_merge(decision: Decision, task: Task) -> None:
+    if task.status == "blocked":
+        decision.set_status(task, "review")
+    decision.emit(ev.MergeRequested(task.id))
 
 
 def tasks_to_merge(mission: Mission, command: cmd.Merge) -> list[Task]:
@@ -186,6 +198,10 @@ def _configure(decision: Decision, command: cmd.Configure) -> None:
         settings = replace(settings, agents=command.agents)
     if command.router is not None:
         settings = replace(settings, router=command.router)
+    if command.max_cost is not None:
+        if not 0 <= command.max_cost < 1e9:
+            raise Refused("bad_cost")
+        settings = replace(settings, max_cost=command.max_cost or None)
     if settings != decision.mission.settings:
         decision.emit(ev.Configured(settings))
         decision.tell(Reason("settings_changed"), urgent=False)
@@ -198,6 +214,10 @@ def _resume(decision: Decision, command: cmd.Resume) -> None:
     if command.minutes is not None:
         spent_or_granted = max(mission.elapsed / 60, mission.settings.minutes or 0)
         _configure(decision, cmd.Configure(minutes=spent_or_granted + _minutes(command.minutes)))
+    if command.max_cost is not None:
+        _configure(decision, cmd.Configure(max_cost=command.max_cost))
+    if decision.mission.over_cap:
+        raise Refused("cost_cap", detail=f"{mission.dollars:.2f}")
     for task in mission.having("paused"):
         decision.set_status(task, "running")
 
@@ -214,7 +234,7 @@ def _add(decision: Decision, command: cmd.AddTasks) -> None:
 
 def _write(decision: Decision, task: Task, message: str) -> None:
     if task.status not in ("running", "paused", "queued"):
-        return _send_back(decision, task, None, None, message)
+        return send_back(decision, task, None, None, message)
     if task.status == "running" and task.stage == "reported":
         raise Refused("not_working", str(task.agent))
     decision.emit(ev.Messaged(task.id, f"Message from the {decision.by}:\n{message}"))
@@ -234,51 +254,3 @@ def _extend(decision: Decision, task: Task, minutes: float) -> None:
             raise Refused("past_global_budget", task.id, detail=f"{left:.1f}")
     decision.emit(ev.Extended(task.id, granted))
     decision.tell(Reason("extended", detail=f"{granted:g}"), task, urgent=False)
-
-
-def _send_back(decision: Decision, task: Task, agent: str | None, level: Level | None, note: str | None) -> None:
-    if task.status in ("merged", "dropped"):
-        raise Refused("task_settled", task.id)
-    if task.merging:
-        raise Refused("merging", task.id)
-    if task.attempts >= MAX_ATTEMPTS and decision.by != "user":
-        raise Refused("attempt_cap", task.id)
-    owner = agent_name(agent) if agent else task.spec.owner or task.agent
-    spec = replace(task.spec, owner=owner, level=level or task.spec.level)
-    # A conversation belongs to one model, and speaks of one worktree.
-    fresh = task.agent is not None and (owner != task.agent or spec.level != task.spec.level)
-    decision.emit(ev.TaskEdited(spec))
-    if message := _why_again(decision, task, note, fresh):
-        decision.emit(ev.Messaged(task.id, message))
-    decision.set_status(task, "queued")
-    decision.emit(ev.SentBack(task.id, fresh))
-    decision.tell(Reason("sent_back_by_user", detail=note or ""), task, urgent=False)
-
-
-def _why_again(decision: Decision, task: Task, note: str | None, fresh: bool) -> str:
-    lines = []
-    if fresh:
-        lines.append(f"You take this task over from {task.agent}, whose work so far is in your worktree.")
-        if task.report:
-            lines.append(f"Their report ({task.report.status}): {task.report.summary}")
-    elif task.attempts:
-        lines.append("This task was sent back to you. Your worktree holds your work so far. Report again when done.")
-    branch = decision.mission.branch
-    match task.reason:
-        case Reason("conflict", files, _):
-            lines.append(
-                f"The work conflicts with the mission branch in: {', '.join(files)}. Run `git merge {branch}`, "
-                "resolve the conflicts so that both sides keep working, and commit."
-            )
-        case Reason("check_failed", _, output):
-            lines.append(
-                f"Merged with the mission branch, the work fails the project's check. Run `git merge {branch}` "
-                f"to see what it saw, fix the cause, and commit. Its output:\n{output}"
-            )
-        case Reason("board_files", files, _):
-            lines.append(f"The board's files are not yours to change. Restore these, and commit: {', '.join(files)}")
-        case Reason("uncommitted" | "no_changes_uncommitted", files, _):
-            lines.append(f"These files were left uncommitted, so they do not count: {', '.join(files)}")
-    if note:
-        lines.append(f"Message from the {decision.by}:\n{note}")
-    return "\n\n".join(lines)

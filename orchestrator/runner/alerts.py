@@ -8,6 +8,7 @@ import threading
 from kanban.text import one_line
 from orchestrator.i18n import _
 from orchestrator.mission import events as ev
+from orchestrator.mission.brief import Reason
 from orchestrator.mission.state import Mission
 from orchestrator.reasons import explain
 
@@ -19,6 +20,10 @@ def alert_for(event: ev.Event, mission: Mission) -> str | None:
             return _("{agent} has used twice the budget of: {title}").format(agent=task.agent, title=task.spec.title)
         case ev.ApprovalAsked(key):
             return _("{agent} waits for your approval of a command.").format(agent=mission.tasks[key].agent)
+        case ev.Overlapped(key, other, files):
+            return f"{mission.tasks[key].spec.title}: {explain(Reason('would_conflict', files, other))}"
+        case ev.FinalChecked(failure) if failure:
+            return explain(failure)
         case ev.Paused(reason) if reason.code != "agents_paused":
             return explain(reason)
         case ev.Ended(phase="finished", by=by) if by != "user":

@@ -25,6 +25,17 @@ from orchestrator.specialists.roster import Roster, conventions, find_specialist
 from orchestrator.specialists.skill_file import Specialist
 from orchestrator.workspace.repository import Repository
 
+
+def dollars(value: Any) -> float:
+    try:
+        amount = float(str(value).strip(" $").replace(",", "."))
+    except ValueError:
+        amount = 0
+    if not 0 < amount < 1e9:
+        raise ValueError(_("write an amount in dollars above zero, such as 5."))
+    return amount
+
+
 _SETTINGS: dict[str, values.Reader] = {
     "minutes": values.minutes,
     "agents": values.count(MAX_AGENTS),
@@ -32,6 +43,10 @@ _SETTINGS: dict[str, values.Reader] = {
     "auto_merge": values.flag,
     "setup": values.name,
     "check": values.name,
+    "check_minutes": lambda value: values.minutes(value) or 30,
+    "final_check": values.name,
+    "review": values.flag,
+    "max_cost": dollars,
 }
 
 

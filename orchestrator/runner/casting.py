@@ -48,4 +48,5 @@ def require_key(mission: Mission, config: Config) -> None:
 
 
 def _with_orchestrator(brief: Brief, names: Iterable[str]) -> list[str]:
-    return [*([] if brief.offline else [brief.orchestrator.runtime or "builtin"]), *names]
+    """The reviewer runs on its runtime too."""
+    return [*([brief.orchestrator.runtime or "builtin"] if brief.settings.review or not brief.offline else []), *names]

@@ -27,7 +27,7 @@ _SUBAGENT = (
 )
 
 
-def _assignment(
+def assignment_for(
     desk: Desk, group: Group, link: MissionLink, instruction: str, model: str, level: Level, conversation: Path
 ) -> Assignment:
     return Assignment(
@@ -61,7 +61,7 @@ async def run_agent(desk: Desk, task: Task, worktree: Worktree) -> None:
     link = MissionLink(desk, task, toolbox, lambda: caller)
     opening = prompts.first_message_of_task(mission, task, worktree.path, desk.workspace.repository.top)
     model, level = mission.model_of(task), task.spec.level or "medium"
-    assignment = _assignment(desk, group, link, opening, model, level, desk.folder.conversation(task))
+    assignment = assignment_for(desk, group, link, opening, model, level, desk.folder.conversation(task))
     runtime = await desk.runtime(group.runtime)
     for reminders_left in range(_REMINDERS, -1, -1):
         await runtime.run(assignment, link)
@@ -80,7 +80,9 @@ async def _run_subagent(
     toolbox = Toolbox(work_tools(allowed), web_search="WebSearch" in allowed)
     link = SubagentLink(desk, task, toolbox, lambda: caller, specialist.specialist)
     model, level = desk.mission.model_of(task), task.spec.level or "medium"
-    assignment = _assignment(desk, specialist, link, prompt, model, level, desk.folder.new_subagent_conversation(task))
+    assignment = assignment_for(
+        desk, specialist, link, prompt, model, level, desk.folder.new_subagent_conversation(task)
+    )
     try:
         return await (await desk.runtime("builtin")).run(assignment, link)
     except Unavailable:
@@ -102,5 +104,5 @@ async def run_orchestrator(desk: Desk, link: MissionLink) -> str:
     mission = desk.mission
     group, model = mission.brief.orchestrator, mission.settings.orchestrator_model
     opening = prompts.first_message_of_mission(mission, desk.workspace.repository.top)
-    assignment = _assignment(desk, group, link, opening, model, "high", desk.folder.conversation(None))
+    assignment = assignment_for(desk, group, link, opening, model, "high", desk.folder.conversation(None))
     return await (await desk.runtime(group.runtime)).run(assignment, link)

@@ -26,6 +26,7 @@ class Desk:
         self.mission = read_journal(folder).recorded
         self.config = load_config()
         self.workspace = workspace_of(self.mission.brief)
+        self.workspace.timed = lambda what, seconds: self.dispatch(ev.Timed(what, round(seconds, 2)))
         self._runtimes: dict[str, asyncio.Future[Runtime]] = {}
         self.listeners: list[Callable[[list[ev.Event]], None]] = []
         self._changed = asyncio.Event()

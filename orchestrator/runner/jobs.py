@@ -1,6 +1,7 @@
 """The runner's effects. Each does what the journal says is intended, is safe to repeat, and hands in its outcome."""
 
 import logging
+from functools import partial
 
 from orchestrator.mission import commands as cmd
 from orchestrator.mission import events as ev
@@ -8,9 +9,12 @@ from orchestrator.mission.brief import Reason, Refused
 from orchestrator.reasons import explain
 from orchestrator.runner import conversing
 from orchestrator.runner.desk import Desk
+from orchestrator.runner.reviewing import review
 from orchestrator.runtimes.protocol import Failed, Output, Unavailable
+from orchestrator.workspace.checking import failure_of
 from orchestrator.workspace.merging import merge
-from orchestrator.workspace.workspace import COMMAND_SECONDS
+
+_FINAL_CHECK_MINUTES = 240
 
 log = logging.getLogger(__name__)
 
@@ -58,17 +62,33 @@ async def merge_task(desk: Desk, key: str) -> None:
     outcome: str | Reason
     try:
         await desk.workspace.open(_base(desk))
-        outcome = await merge(desk.workspace, task, task.work.commit)
+        reviewer = partial(review, desk, task) if desk.mission.settings.review else None
+        outcome = await merge(desk.workspace, task, task.work.commit, reviewer)
+    except Unavailable as outage:
+        desk.dispatch(cmd.Suspend(outage.reason))
+        return
     except Exception as error:
         outcome = reason_for(error)
     desk.dispatch(cmd.EndMerge(key, outcome))
+
+
+async def run_final_check(desk: Desk) -> None:
+    workspace = desk.workspace
+    try:
+        output = await failure_of(
+            workspace, desk.mission.settings.final_check or "", workspace.tip(), _FINAL_CHECK_MINUTES
+        )
+        failure = Reason("final_check_failed", detail=output) if output else None
+    except Exception as error:
+        failure = reason_for(error)
+    desk.dispatch(ev.FinalChecked(failure))
 
 
 async def set_up_mission_worktree(desk: Desk) -> None:
     """So that the user can try the result there. A failure is the agents' too, and is reported on their tasks."""
     try:
         await desk.workspace.open(_base(desk))
-        await desk.workspace.mission.set_up(desk.mission.settings.setup, COMMAND_SECONDS)
+        await desk.workspace.set_up(desk.workspace.mission)
     except (Refused, OSError) as error:
         log.warning("mission worktree: %s", explain(reason_for(error)))
 
@@ -80,7 +100,7 @@ async def orchestrate(desk: Desk) -> None:
     except Exception as error:
         reason = reason_for(error)
         link.emit(Output("note", explain(reason)))
-        if reason.code in ("no_key", "key_refused", "quota") and desk.mission.phase == "running":
+        if reason.code in ("no_key", "key_refused", "quota", "cost_cap") and desk.mission.phase == "running":
             desk.dispatch(cmd.Suspend(reason))
         else:
             failure = Reason(reason.code, reason.names, explain(reason)) if desk.mission.launch else reason

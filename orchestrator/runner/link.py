@@ -15,7 +15,18 @@ from orchestrator.runner import output
 from orchestrator.runner.desk import Desk
 from orchestrator.runner.prompts import news
 from orchestrator.runner.repetition import Repetition
-from orchestrator.runtimes.protocol import Access, Delayed, Endpoint, Output, Ready, Received, RuntimeEvent, Spent
+from orchestrator.runtimes.protocol import (
+    Access,
+    Delayed,
+    Endpoint,
+    Output,
+    Ready,
+    Received,
+    Requesting,
+    RuntimeEvent,
+    Spent,
+    Unavailable,
+)
 from orchestrator.tools.approval import require_approval
 from orchestrator.tools.registry import Toolbox
 from orchestrator.tools.tool import Caller, ToolError
@@ -46,6 +57,8 @@ class MissionLink:
 
     def emit(self, event: RuntimeEvent) -> None:
         match event:
+            case Ready() | Requesting() if self._desk.mission.over_cap:
+                raise Unavailable("cost_cap", detail=f"{self._desk.mission.dollars:.2f}")
             case Ready() if self._task is not None:
                 self._desk.dispatch(ev.AgentReady(self._task))
             case Output():

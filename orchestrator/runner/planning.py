@@ -44,6 +44,7 @@ class PlanRequest:
     agents: int | None = None
     minutes: float | None = None
     offline: bool = False
+    max_cost: float | None = None
 
 
 def open_mission(store: Store, request: PlanRequest) -> Journal:
@@ -84,7 +85,12 @@ def _brief(store: Store, repository: Repository, request: PlanRequest, name: str
         raise Refusal(message.format(column=request.column))
     if len(cards) > MAX_TASKS or (not request.offline and len(msgspec.json.encode(cards)) > _MOST_BYTES):
         raise Refused("too_many_cards", detail=str(len(cards)))
-    overrides = {"agents": request.agents, "minutes": request.minutes, "auto_merge": request.offline or None}
+    overrides = {
+        "agents": request.agents,
+        "minutes": request.minutes,
+        "auto_merge": request.offline or None,
+        "max_cost": request.max_cost,
+    }
     brief = Brief(
         name=name,
         root=str(store.root),

@@ -23,7 +23,7 @@ from orchestrator.tools.registry import USER_TOOLS, Toolbox
 from orchestrator.tools.tool import Caller
 from orchestrator.waiting import happens
 from orchestrator.workspace import receipt
-from orchestrator.workspace.merging import remove_trial
+from orchestrator.workspace.checking import remove_trial
 
 _FIRST_REQUEST_SECONDS = 10
 _HEARTBEAT_SECONDS = 30  # The most time that a crash can leave uncharged.

@@ -3,12 +3,14 @@
 from typing import Any
 
 from kanban.boards import Board
-from kanban.cards import Card
+from kanban.cards import Card, Check
+from orchestrator.mission.brief import Reason
 from orchestrator.mission.standing import Standing
 from orchestrator.mission.state import Mission, Task
 from orchestrator.reasons import explain
 
 _TEXT_CHARACTERS = 4000
+_REPAIRED = ("check_failed", "review_rejected", "conflict")
 
 
 def current_step(task: Task) -> str | None:
@@ -18,6 +20,15 @@ def current_step(task: Task) -> str | None:
             number, step = found[-1] if wanted == "running" else found[0]
             return f"{number}/{len(task.steps)} {step.title}"
     return f"{len(task.steps)}/{len(task.steps)} {task.steps[-1].title}" if task.steps else None
+
+
+def live_warning(task: Task) -> Reason | None:
+    """What to know of a task at work, which nothing holds up."""
+    if task.status != "running":
+        return None
+    for other, files in task.overlaps.items():
+        return Reason("would_conflict", files, other)
+    return Reason(f"repairs_{task.rejection.code}") if task.rejection and task.rejection.code in _REPAIRED else None
 
 
 def _is_ours(card: Card, mission: Mission) -> bool:
@@ -49,8 +60,9 @@ def projected(card: Card, mission: Mission, standing: Standing, board: Board, or
         "status": standing.status,
         "agent": standing.task.agent if standing.status != "queued" else None,
         "step": current_step(standing.task) if standing.status in ("running", "paused") else None,
-        "reason": explain(standing.reason) if standing.reason else None,
+        "reason": explain(reason) if (reason := standing.reason or live_warning(standing.task)) else None,
         "summary": "\n\n".join(report.summary for report in reports),
+        "review": "\n\n".join(task.review for task in merged if task.review),
         "manual_checks": [check[:_TEXT_CHARACTERS] for report in reports for check in report.manual_checks][:50],
         "branch": mission.branch if merged else None,
         "commit": max(merged, key=lambda task: task.merge_order).merge_commit if merged else None,
@@ -64,4 +76,10 @@ def projected(card: Card, mission: Mission, standing: Standing, board: Board, or
     kept = {
         key: value[:_TEXT_CHARACTERS] if isinstance(value, str) else value for key, value in progress.items() if value
     }
-    return {"column": column, "progress": kept}
+    met = [item for task in merged for owner, item in task.met if owner == card.id]
+    # Each is ticked once, so that the user may untick it.
+    fresh = set(met) - set(card.progress.get("ticked", ()) if ours else ())
+    ticks = [Check(item.text, item.done or item.text in fresh) for item in card.checklist]
+    return {"column": column, "progress": kept | ({"ticked": met} if met else {})} | (
+        {"checklist": ticks} if fresh else {}
+    )

@@ -9,6 +9,7 @@ from typing import Any
 from orchestrator.mission.state import Mission
 from orchestrator.runner import jobs
 from orchestrator.runner.desk import Desk
+from orchestrator.runner.overlap_watch import at_work, watch_overlap
 
 
 @dataclass(frozen=True)
@@ -71,7 +72,7 @@ class Supervisor:
                 )
             elif task.status != "paused":
                 wanted[f"agent {agent.name}"] = Wanted(task.id, partial(jobs.collect, desk, agent.name, task.id))
-        merging = [task.id for task in mission.tasks.values() if task.merging]
+        merging = [task.id for task in mission.tasks.values() if task.merging and mission.phase == "running"]
         under_way = self._lanes.get("merges")
         if mission.phase == "running" and not self._set_up:
             wanted["merges"] = Wanted("setup", partial(jobs.set_up_mission_worktree, desk))
@@ -79,4 +80,8 @@ class Supervisor:
             wanted["merges"] = under_way.wanted
         elif merging:
             wanted["merges"] = Wanted(("merge", merging[0]), partial(jobs.merge_task, desk, merging[0]))
+        elif mission.final_check_due:
+            wanted["merges"] = Wanted("final check", partial(jobs.run_final_check, desk))
+        if len(at_work(mission)) > 1:
+            wanted["overlap"] = Wanted("overlap", partial(watch_overlap, desk))
         return wanted

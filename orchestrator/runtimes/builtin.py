@@ -12,7 +12,7 @@ from orchestrator.config import Config
 from orchestrator.i18n import _
 from orchestrator.runtimes import compaction
 from orchestrator.runtimes.conversation import Block, Conversation, unfinished_searches
-from orchestrator.runtimes.protocol import Assignment, Failed, Link, Output, Ready, Received, RuntimeEvent
+from orchestrator.runtimes.protocol import Assignment, Failed, Link, Output, Ready, Received, Requesting, RuntimeEvent
 
 if TYPE_CHECKING:
     from orchestrator.runtimes.messages_api import MessagesApi, Reply
@@ -78,6 +78,7 @@ class _Loop:
                 raise Failed("model_stuck", detail=reply.stop_reason)
 
     async def _ask(self, emit: Callable[[RuntimeEvent], None], changes: dict[str, Any]) -> Reply:
+        emit(Requesting())
         request = _request(self.assignment, self.conversation) | changes
         reply = await self.api.ask(
             {key: value for key, value in request.items() if value}, emit, self.assignment.retries

@@ -29,6 +29,10 @@ class Ready(Struct, frozen=True, tag=True):
     pass
 
 
+class Requesting(Struct, frozen=True, tag=True):
+    """A request that costs money comes next. The link may refuse it, by raising `Unavailable`."""
+
+
 class Output(Struct, frozen=True, tag=True):
     kind: OutputKind
     text: str
@@ -52,7 +56,7 @@ class Delayed(Struct, frozen=True, tag=True):
     reason: Reason | None
 
 
-RuntimeEvent = Ready | Output | Spent | Received | Delayed
+RuntimeEvent = Ready | Requesting | Output | Spent | Received | Delayed
 
 
 class Access(Struct, frozen=True):

@@ -66,10 +66,13 @@ async def _merge(caller: Caller, command: cmd.Merge) -> dict[str, Any]:
     desk = caller.desk
     asked = [task.id for task in tasks_to_merge(desk.mission, command)]
     await _steer(caller, command)
-    await desk.until(lambda mission: not any(mission.tasks[key].merging for key in asked))
+    await desk.until(lambda now: now.phase != "running" or not any(now.tasks[key].merging for key in asked))
     outcomes = [views.task_view(desk.mission.tasks[key], desk.mission) for key in asked]
     return {
-        "outcomes": [{"task": task["id"], "status": task["status"], "reason": task["reason"]} for task in outcomes],
+        "outcomes": [
+            {"task": task["id"], "status": task["status"], "reason": task["rejection"] or task["reason"]}
+            for task in outcomes
+        ],
         "tasks_left": sum(
             task.status not in ("merged", "unchanged", "dropped") for task in desk.mission.tasks.values()
         ),

@@ -16,6 +16,7 @@ from kanban.tui.refusals import refusals_shown
 from orchestrator.i18n import _
 from orchestrator.mission.state import Mission, Task
 from orchestrator.mission.statuses import SETTLED
+from orchestrator.mission.steering import may_merge_again
 from orchestrator.reasons import explain
 from orchestrator.runner.folder import MissionFolder
 from orchestrator.tui.diff_screen import DiffScreen
@@ -71,7 +72,13 @@ class Actions:
         task_diff = partial(self._diff, task.spec.title, diffs.task_diff, task)
         agent_diff = partial(self._diff, name, diffs.agent_diff, name)
         return [
-            (unsettled and task.status == "review", "g", _("Merge the task"), _("Merge"), partial(steer.merge, task)),
+            (
+                unsettled and (task.status == "review" or may_merge_again(task)),
+                "g",
+                _("Merge the task"),
+                _("Merge"),
+                partial(steer.merge, task),
+            ),
             (listens, "w", _("Write to {agent}").format(agent=name), _("Write"), partial(steer.write, task)),
             (running, "i", _("Interrupt {agent}").format(agent=name), _("Interrupt"), partial(steer.interrupt, task)),
             (name, "d", _("Diff of the task"), _("Diff"), task_diff),

@@ -8,6 +8,7 @@ from kanban.text import one_line
 from orchestrator.config import Config
 from orchestrator.display import plan, progress, words
 from orchestrator.display.history import history
+from orchestrator.display.spending import spending_rows
 from orchestrator.i18n import _
 from orchestrator.mission.state import Mission, Task
 from orchestrator.reasons import explain
@@ -75,6 +76,9 @@ def status_line(task: Task, mission: Mission) -> Paragraph:
 
 def reports_sheet(mission: Mission) -> Sheet:
     reports = [keyed(task_key(task), _report(task, mission)) for task in mission.tasks.values() if task.report]
+    reports += [
+        titled(title, [say(f"{name}  {cost}") for name, cost in rows]) for title, rows in spending_rows(mission)
+    ]
     return Sheet(sections(*reports) or [say(_("No agent has reported yet."), "muted")], footing=mission.branch)
 
 
@@ -89,6 +93,8 @@ def _report(task: Task, mission: Mission) -> list[Paragraph]:
     ]
     if task.reason and task.reason.detail != task.report.summary:
         rows.append(say(explain(task.reason), "warning", "  "))
+    if task.review:
+        rows.append(say(_("Reviewer: {comment}").format(comment=task.review), "muted", "  "))
     if task.report.manual_checks:
         rows.append(say(_("To check by hand:"), "muted", "  "))
     return rows + [say(check, lead="  □ ") for check in task.report.manual_checks]
@@ -104,6 +110,7 @@ def closing(mission: Mission) -> list[Paragraph]:
     receipt = progress.receipt(mission)
     return sections(
         titled(_("Summary"), [say(progress.closing_summary(mission).strip())]),
+        [say(final, "error" if mission.final_failure else "plain")] if (final := progress.final_check(mission)) else [],
         titled(_("To take the work, once you have reviewed it:"), commands),
         [say(receipt, "warning" if mission.receipt else "good")] if receipt else [],
         titled(_("To check by hand:"), [say(check, lead="□ ") for check in checks]),

@@ -16,6 +16,7 @@ from orchestrator.display import words
 from orchestrator.i18n import _
 from orchestrator.mission.brief import MAX_AGENTS
 from orchestrator.mission.state import Mission, Task
+from orchestrator.runner.briefing import dollars
 from orchestrator.runner.client import send
 from orchestrator.runner.folder import MissionFolder
 from orchestrator.tui.approval import ApprovalDialog
@@ -150,6 +151,7 @@ class Steering:
             (_("Global budget"), words.minutes(now.minutes) if now.minutes else _("no limit")),
             (_("Agents"), _("{count} at most").format(count=now.agents)),
             (_("Router"), _("on: the level chooses the model") if now.router else _("off")),
+            (_("Spending cap"), f"${now.max_cost:g}" if now.max_cost else _("no limit")),
         ]
         match await self._choose(_("Settings"), entries):
             case 0:
@@ -161,14 +163,23 @@ class Steering:
                     _("The most agents at work at once."), values.count(MAX_AGENTS), str(now.agents)
                 )
                 await self._send("configure", agents=agents)
-            case _:
+            case 2:
                 await self._send("configure", router=not now.router)
+            case _:
+                question, value = _("The spending cap in dollars; 0 for none."), f"{now.max_cost or 0:g}"
+                cap = await self._ask(question, lambda typed: 0 if typed == "0" else dollars(typed), value)
+                await self._send("configure", max_cost=cap)
 
     async def resume(self) -> None:
         minutes = None
         if self._mission.budget_spent:
             minutes = await self._ask(_("The global budget is spent. Minutes to add:"), _minutes, "15")
-        await self._send("resume", minutes=minutes)
+        cap = (
+            await self._ask(_("The spending cap is reached. The new cap, in dollars:"), dollars)
+            if self._mission.over_cap
+            else None
+        )
+        await self._send("resume", minutes=minutes, max_cost=cap)
 
     async def finish(self) -> None:
         await self.confirm(_("Finish with what is merged? Unfinished cards go back to their column."), _("Finish"))

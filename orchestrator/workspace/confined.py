@@ -98,9 +98,9 @@ class ConfinedWorktree(SandboxedWorktree):
         else:  # No agent has been here yet, and the user's filters, such as LFS, work only outside.
             await asyncio.to_thread(self.repository.git, *real, "reset", "--quiet", "--hard")
 
-    async def shell(self, command: str, timeout: float | None) -> Finished:
+    async def shell(self, command: str, timeout: float | None, paths: Sequence[str] | None = None) -> Finished:
         await self.share_mission_branch()
-        return await super().shell(command, timeout)
+        return await super().shell(command, timeout, paths)
 
     async def share_mission_branch(self) -> None:
         if self._mission_tip() != self._shared_tip:

@@ -17,7 +17,7 @@ _DIFF = (
 )
 
 
-def _between(workspace: Workspace, *revisions: str) -> str:
+def between(workspace: Workspace, *revisions: str) -> str:
     return readable(workspace.repository.git(*_DIFF, *revisions, "--"))
 
 
@@ -25,7 +25,7 @@ def mission_diff(workspace: Workspace, mission: Mission) -> str:
     branch = f"refs/heads/{mission.branch}"
     if mission.launch is None or workspace.repository.commit(branch) is None:
         return ""
-    return _between(workspace, mission.launch.base, branch)
+    return between(workspace, mission.launch.base, branch)
 
 
 def agent_diff(workspace: Workspace, mission: Mission, agent: str) -> str:
@@ -36,11 +36,11 @@ def agent_diff(workspace: Workspace, mission: Mission, agent: str) -> str:
 def task_diff(workspace: Workspace, mission: Mission, task: Task) -> str:
     """While an agent holds the task, this is its worktree as it is now, uncommitted files included."""
     if task.merge_commit:
-        return _between(workspace, f"{task.merge_commit}^", task.merge_commit)
+        return between(workspace, f"{task.merge_commit}^", task.merge_commit)
     if task.agent and mission.agents[task.agent].task == task.id and task.stage != "preparing":
         return asyncio.run(_live_diff(workspace, task.agent))
     if task.work:
-        return _between(workspace, f"refs/heads/{mission.branch}...{task.work.uncommitted_ref or task.work.commit}")
+        return between(workspace, f"refs/heads/{mission.branch}...{task.work.uncommitted_ref or task.work.commit}")
     return ""
 
 

@@ -99,6 +99,16 @@ class Repository:
     def paths(self, *arguments: str) -> list[str]:
         return [path for path in self.git(arguments[0], "-z", *arguments[1:]).split("\0") if path]
 
+    def try_merge(self, ours: str, theirs: str) -> tuple[str, list[str]]:
+        """The merged tree and the files in conflict. It needs no worktree, and moves nothing."""
+        status, output, errors = self.attempt(
+            "merge-tree", "--write-tree", "--name-only", "--no-messages", "-z", ours, theirs
+        )
+        tree, *conflicts = output.rstrip("\0").split("\0")
+        if status and not conflicts:  # It exits 1 for a bad ref too.
+            raise GitFailed(errors or output)
+        return tree, conflicts
+
     def changes(self, *revisions: str) -> Changes:
         fields = self.paths("diff", "--raw", "--no-renames", "--ignore-submodules=none", *revisions, "--")
         modes = {path: line[1:].split()[:2] for line, path in zip(fields[::2], fields[1::2], strict=True)}

@@ -3,7 +3,9 @@
 import asyncio
 import re
 import time
+from collections.abc import Callable
 from pathlib import Path
+from typing import Literal
 
 from orchestrator.mission.brief import Brief
 from orchestrator.mission.state import Mission, Task, Work
@@ -31,6 +33,7 @@ class Workspace:
         self.trial = self._confined(repository, brief, self._folder / f"{brief.name}.check", None)
         self._agents: dict[str, Worktree] = {}
         self._just_collected: dict[str, tuple[float, Condition]] = {}
+        self.timed: Callable[[Literal["setup", "check"], float], None] = lambda _what, _seconds: None
         self._opening = asyncio.Lock()
         self._opened = False
 
@@ -55,6 +58,11 @@ class Workspace:
                 await self.mission.ensure(base)
                 self._opened = True
 
+    async def set_up(self, worktree: Worktree) -> None:
+        started = time.monotonic()
+        if await worktree.set_up(self.brief.settings.setup, COMMAND_SECONDS):
+            self.timed("setup", time.monotonic() - started)
+
     async def prepare(self, agent: str, task: Task, mission: Mission) -> None:
         """Put the agent's worktree at the mission branch's tip, or back where the task had got to."""
         assert mission.launch is not None
@@ -62,7 +70,7 @@ class Workspace:
         worktree = self.of_agent(agent)
         await worktree.ensure(f"refs/heads/{self.branch}")
         if task.stage != "preparing":  # Going on after a pause or a crash, with the files as they were.
-            return await worktree.set_up(self.brief.settings.setup, COMMAND_SECONDS)
+            return await self.set_up(worktree)
         collected_at, found = self._just_collected.pop(agent, (0, None))
         if found is None or time.monotonic() - collected_at > _HANDOVER_SECONDS:
             found = await worktree.condition_exported(self.tip())
@@ -75,7 +83,7 @@ class Workspace:
             worktree.refuse_if_checked_out_elsewhere()
         earlier = task.work if task.work and (task.work.changed or task.work.uncommitted_ref) else None
         await worktree.reset(earlier.commit if earlier else tip, untracked=found.changed_files)
-        await worktree.set_up(self.brief.settings.setup, COMMAND_SECONDS)
+        await self.set_up(worktree)
         if earlier and earlier.uncommitted_ref:
             saved = await asyncio.to_thread(self.repository.git, "rev-parse", "--verify", earlier.uncommitted_ref)
             await worktree.script('git read-tree --reset -u "$1"; git reset --quiet', saved)

@@ -176,9 +176,10 @@ class Worktree:
             "GIT_WORK_TREE": str(self.path),
         }
 
-    async def shell(self, command: str, timeout: float | None) -> Finished:
-        """Run an agent's or the board's command line."""
-        confined = self.confine([shutil.which("bash") or "sh", "-c", command], self.environment())
+    async def shell(self, command: str, timeout: float | None, paths: Sequence[str] | None = None) -> Finished:
+        """Run an agent's or the board's command line. It finds `paths` in "$@" and in PUPITRE_CHANGED."""
+        environment = self.environment() | ({} if paths is None else {"PUPITRE_CHANGED": "\n".join(paths)})
+        confined = self.confine([shutil.which("bash") or "sh", "-c", command, "bash", *(paths or ())], environment)
         return await run_in(
             self.path, *confined, timeout=timeout, shell=True, sweep=not self.brief.settings.sandbox.bubblewrap
         )
@@ -211,16 +212,17 @@ class Worktree:
     def forget(self) -> None:
         """Remove what Pupitre kept for a worktree that is gone."""
 
-    async def set_up(self, command: str | None, timeout: float) -> None:
-        """Run the board's `setup` once, and note what it made: that is not the agent's work."""
+    async def set_up(self, command: str | None, timeout: float) -> bool:
+        """Run the board's `setup` unless that is done, and note what it made: that is not the agent's work."""
         done = self.own_git_dir() / _SET_UP
         if not command or done.exists():
-            return
+            return False
         finished = await self.shell(command, timeout)
         if finished.status != 0:
             raise Refused("setup_failed", detail=tail(finished))
         made = await self.git("ls-files", "-z", "--others", "--exclude-standard", "--directory")
         files.replace(done, os.fsencode(made), durable=False)
+        return True
 
     def _made_by_setup(self) -> list[str]:
         listed = files.read_if_present(self.own_git_dir() / _SET_UP) or b""

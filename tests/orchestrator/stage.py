@@ -75,7 +75,7 @@ class Model:
         if "propose_plan" in asked.tools:
             self.orchestrator_asked.append(asked)
             return (self.on_news and self.on_news(asked)) or self.orchestrate(asked)
-        task = re.match(r"# Task: (.*)", asked.opening)[1]
+        task = re.match(r"# (?:Task: )?(.*)", asked.opening)[1]
         self.asked.setdefault(task, []).append(asked)
         if task in self.gates:
             self.gates[task].wait()

@@ -184,3 +184,9 @@ def test_board_commands_import_no_tui_git_or_model_library(store):
     loaded = set(result.stderr.split())
     assert result.returncode == 0 and "click" in loaded
     assert not loaded & {"textual", "rich", "git", "anthropic", "watchdog", "prompt_toolkit", "orchestrator", "asyncio"}
+
+
+def test_init_suggests_setup_and_check_and_turns_neither_on(pupitre, root):
+    (root / "package-lock.json").write_text("{}")
+    assert 'setup = "npm ci"' in pupitre("init").stderr
+    assert '\n# check = "npm test"' in (root / "boards/main/board.toml").read_text()

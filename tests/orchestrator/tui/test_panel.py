@@ -136,7 +136,7 @@ async def test_settings_a_merge_by_hand_a_spent_budget_and_a_chat_in_mid_mission
         await answer(board, "Owner of: login", "end", "enter")
         await answer(board, "The new agent's name", *"zoe", "enter")
         await answer(board, "revision 3", "s")
-        await answer(board, "Global budget", "end", "enter")
+        await answer(board, "Global budget", "down", "down", "enter")
         await answer(board, "high (claude-sonnet-5-5)", "s")
         await answer(board, "Global budget", "enter")
         await answer(board, "0 for none", *"0.001", "enter")
