@@ -31,12 +31,16 @@ def _details(program: Program, config: Config, sandbox: Sandbox | None) -> list[
     details = {
         _("Credential"): _credential(program, config),
         _("Command"): shlex.join(program.command),
-        _("Its state"): _("it may write in {folders}").format(folders=", ".join(program.writable))
-        if program.writable
-        else "",
+        _("Its state"): _state(program) if sandbox else "",
         _("Approval"): _approval_gap(program) if sandbox and sandbox.ask else "",
     }
     return [(f"  {label}", value) for label, value in details.items() if value]
+
+
+def _state(program: Program) -> str:
+    own = [_("its worktree's conversations, in Claude Code's own folder")] if program.kind == "claude-code" else []
+    folders = ", ".join([*own, *program.writable])
+    return folders and _("it may write in {folders}").format(folders=folders)
 
 
 def _approval_gap(program: Program) -> str:

@@ -64,6 +64,9 @@ def test_a_mixed_mission_says_what_each_runtime_gets(stage):
     assert "keep the network, can read your home folder" in text and KEY not in text
     assert "claude-code\n  Credential: Claude Code's own sign-in" in shown(stage, api_key=None)
 
+    link(stage, deep="claude-code")
+    assert "Claude Code's own folder" not in text and "Claude Code's own folder" in shown(stage)
+
 
 def test_an_offline_plan_names_only_the_runtimes_of_its_tasks(stage, monkeypatch):
     monkeypatch.delenv("ANTHROPIC_API_KEY")
