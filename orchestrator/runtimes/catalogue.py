@@ -49,6 +49,9 @@ def lacking(name: str, program: Program) -> str | None:
         return message.format(name=name, extra=program.kind, command=install_command(program.kind))
     if program.kind in ("acp", "command") and not program.command:
         return _("Give a command under [runtimes.{name}] in {path}.").format(name=name, path=config_path())
+    if program.command and "/" in program.command[0] and not program.command[0].startswith(("/", "~")):
+        message = _("Give the whole path of {program} in {path}: a relative one would be the repository's to choose.")
+        return message.format(program=program.command[0], path=config_path())
     if program.command and not shutil.which(Path(program.command[0]).expanduser()):
         message = _('The runtime "{name}" needs the program {program}.').format(name=name, program=program.command[0])
         if install := INSTALL.get(program.command[0]):

@@ -1,16 +1,22 @@
 """The runtimes that need no definition in the user's settings."""
 
+import os
+
 from orchestrator.mission.brief import Program
 
+_OPENCODE = (
+    f"{os.environ.get('XDG_DATA_HOME') or '~/.local/share'}/opencode",
+    f"{os.environ.get('XDG_STATE_HOME') or '~/.local/state'}/opencode",
+)
 PRESETS = {
     "builtin": Program("builtin"),
     "claude-code": Program("claude-code"),
-    "opencode": Program("acp", ("opencode", "acp"), ("~/.local/share/opencode", "~/.local/state/opencode")),
+    "opencode": Program("acp", ("opencode", "acp"), _OPENCODE),
     "gemini": Program("acp", ("gemini", "--acp"), ("~/.gemini",)),
-    "codex": Program("acp", ("codex-acp",), ("~/.codex",)),
+    "codex": Program("acp", ("codex-acp",), (os.environ.get("CODEX_HOME") or "~/.codex",)),
 }
 INSTALL = {
     "opencode": "npm install --global opencode-ai",
     "gemini": "npm install --global @google/gemini-cli",
-    "codex-acp": "npm install --global @zed-industries/codex-acp",
+    "codex-acp": "npm install --global @agentclientprotocol/codex-acp",
 }

@@ -2,6 +2,7 @@
 
 import json
 import os
+import signal
 import sys
 from pathlib import Path
 
@@ -16,6 +17,8 @@ def main() -> None:
     os.set_blocking(lifeline, True)
     os.dup2(lifeline, 3)
     os.set_inheritable(3, True)
+    for number in (signal.SIGPIPE, signal.SIGXFSZ):  # Python ignores them, and its children would inherit that.
+        signal.signal(number, signal.SIG_DFL)
     os.chdir(order["folder"])
     added = {name: value for name, value in os.environ.items() if name.startswith(tuple(order["passed_on"]))}
     os.execve(order["arguments"][0], [*order["arguments"], *sys.argv[2:]], order["environment"] | added)

@@ -3,11 +3,12 @@
 import json
 import os
 import shlex
+import subprocess
 import sys
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from tempfile import TemporaryDirectory
+from tempfile import mkdtemp
 
 from orchestrator.workspace import launcher
 from orchestrator.workspace.processes import guarded
@@ -15,6 +16,15 @@ from orchestrator.workspace.worktree import Worktree
 
 # What would aim its git at another repository, or let it act as the user on the desktop or on a remote.
 _WITHHELD = ("GIT_", "PUPITRE_", "SSH_AUTH_SOCK", "DBUS_")
+
+
+@contextmanager
+def private_folder() -> Iterator[Path]:
+    """No sandbox shows it unasked. It may hold the user's keys, so it is removed even if the runner is killed."""
+    folder = mkdtemp(prefix="pupitre-", dir="/tmp")
+    sweeper = ["/bin/sh", "-c", 'read -r _; rm -rf -- "$0"', folder]
+    with subprocess.Popen(sweeper, stdin=subprocess.PIPE, cwd="/", env={"PATH": os.defpath}, start_new_session=True):
+        yield Path(folder).resolve()
 
 
 @contextmanager
@@ -42,11 +52,11 @@ def outside_program(
         "environment": environment | dict(variables),
         "passed_on": list(passed_on),
     }
-    with TemporaryDirectory(prefix="pupitre-", dir="/tmp") as scratch:  # Which no sandbox shows.
-        folder = Path(scratch)
+    with private_folder() as folder:
         (folder / "order.json").write_text(json.dumps(order))
         program = folder / "agent"
-        program.write_text(f'#!/bin/sh\nexec {shlex.join([sys.executable, "-IS", launcher.__file__, scratch])} "$@"\n')
+        launch = shlex.join([sys.executable, "-IS", launcher.__file__, str(folder)])
+        program.write_text(f'#!/bin/sh\nexec {launch} "$@"\n')
         program.chmod(0o700)
         os.mkfifo(folder / "lifeline")
         with (folder / "lifeline").open("r+b", buffering=0):

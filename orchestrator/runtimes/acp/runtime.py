@@ -1,0 +1,76 @@
+"""Start an agent, and say plainly why it stopped when it does."""
+
+import asyncio
+import shlex
+from typing import cast
+
+from acp import Client, RequestError, connect_to_agent
+from acp.client.connection import ClientSideConnection
+from pydantic import ValidationError
+
+from orchestrator.config import Config
+from orchestrator.i18n import _
+from orchestrator.mission.brief import Program
+from orchestrator.runtimes.acp.listener import Listener
+from orchestrator.runtimes.acp.session import Session
+from orchestrator.runtimes.child import Child, failure, started
+from orchestrator.runtimes.handover import Handover, filled
+from orchestrator.runtimes.protocol import Assignment, Failed, OutsideLink, Unavailable
+from orchestrator.runtimes.relay import Relay
+from orchestrator.waiting import happens
+from orchestrator.workspace.outside import private_folder
+
+_EXIT_SECONDS = 2
+
+
+async def _hang_up_on_exit(agent: ClientSideConnection, child: Child, reading: asyncio.Task[None]) -> None:
+    """What it left in the background may hold its pipes open."""
+    await child.status(reading)
+    await agent.close()
+
+
+class Acp:
+    def __init__(self, program: Program, config: Config) -> None:
+        self._program = program
+        self._name = program.command[0]
+        self._key = config.api_key
+
+    async def run(self, assignment: Assignment, link: OutsideLink) -> str:
+        arguments = filled(self._program.command, {"model": assignment.model})
+        said, errors = Relay(link.emit, self._key), Relay(None, self._key)
+        listener = Listener(link, said)
+        with private_folder() as folder:
+            async with started(link, arguments, self._program.writable, folder) as child:
+                reading = asyncio.create_task(errors.follow(child.process.stderr))
+                agent = connect_to_agent(cast(Client, listener), child.process.stdin, child.process.stdout)
+                watching = asyncio.create_task(_hang_up_on_exit(agent, child, reading))
+                session = Session(agent, listener, assignment, link, Handover(assignment))
+                try:
+                    await session.work(shlex.join(arguments), choose_model=arguments == list(self._program.command))
+                except ConnectionError:
+                    raise await self._gone(child, reading, errors) from None
+                except RequestError as error:
+                    raise self._refused(error, errors) from None
+                except ValidationError:
+                    message = _("{program} does not answer in the Agent Client Protocol. Check its command.")
+                    raise failure(message.format(program=self._name)) from None
+                finally:
+                    await agent.close()
+                    reading.cancel()
+                    watching.cancel()
+        return said.ending
+
+    async def _gone(self, child: Child, reading: asyncio.Task[None], errors: Relay) -> Failed:
+        if await happens(child.exited, _EXIT_SECONDS):
+            status = await child.status(reading)
+            message = _("{program} exited with status {status}.").format(program=self._name, status=status)
+        else:
+            message = _("{program} closed its connection.").format(program=self._name)
+        return failure(f"{message}\n{errors.ending}".strip())
+
+    def _refused(self, error: RequestError, errors: Relay) -> Failed:
+        cause = errors.masked(f"{error} {error.data or ''}").strip()[:1000]
+        if error.code == RequestError.auth_required().code:
+            message = _("{program} wants a login ({cause}). Log in to it in a terminal, then: pupitre mission resume")
+            return Unavailable("reported_blocked", detail=message.format(program=self._name, cause=cause))
+        return failure(_("{program} answered with an error: {cause}").format(program=self._name, cause=cause))

@@ -1,0 +1,135 @@
+"""One task's conversation with an agent that is running."""
+
+import asyncio
+from collections.abc import Sequence
+from contextlib import AsyncExitStack, suppress
+from typing import Any
+
+from acp import PROTOCOL_VERSION, RequestError, text_block
+from acp.client.connection import ClientSideConnection
+from acp.schema import HttpHeader, HttpMcpServer, PromptResponse
+
+from orchestrator.i18n import _
+from orchestrator.mission.brief import OWN_DEFAULT
+from orchestrator.mission.state import Usage
+from orchestrator.runtimes.acp.listener import SERVER, Listener
+from orchestrator.runtimes.child import failure
+from orchestrator.runtimes.handover import BY_COMMAND, Handover
+from orchestrator.runtimes.protocol import Assignment, Failed, Output, OutsideLink, Ready, Spent
+
+_BY_MCP = f"`declare_steps`, `step` and `report` are tools of the MCP server `{SERVER}`."
+_GO_ON = "You were interrupted. Your last action may have run in part: check, then go on with the task."
+_LAST_WORD_SECONDS = 2
+
+
+class Session:
+    def __init__(
+        self,
+        agent: ClientSideConnection,
+        listener: Listener,
+        assignment: Assignment,
+        link: OutsideLink,
+        handover: Handover,
+    ) -> None:
+        self._agent = agent
+        self._listener = listener
+        self._assignment = assignment
+        self._link = link
+        self._handover = handover
+        self._model = assignment.model
+        self._id = ""
+
+    async def work(self, command: str, *, choose_model: bool) -> None:
+        link, handover = self._link, self._handover
+        hello = await self._agent.initialize(protocol_version=PROTOCOL_VERSION)
+        if hello.protocol_version != PROTOCOL_VERSION:
+            message = _("It speaks version {theirs} of the Agent Client Protocol, and Pupitre version {ours}.")
+            raise failure(message.format(theirs=hello.protocol_version, ours=PROTOCOL_VERSION))
+        can = hello.agent_capabilities
+        async with AsyncExitStack() as stack:
+            servers = []
+            if can and can.mcp_capabilities and can.mcp_capabilities.http:
+                endpoint = await stack.enter_async_context(link.served())
+                header = HttpHeader(name="Authorization", value=f"Bearer {endpoint.token}")
+                servers.append(HttpMcpServer(type="http", name=SERVER, url=endpoint.url, headers=[header]))
+            remembers, options = await self._open(servers, can_load=bool(can and can.load_session))
+            if choose_model:
+                await self._choose_model(options)
+            link.emit(Ready())
+            # An agent asks before a command only if its own settings say so.
+            if refusal := await link.approval(command):
+                await link.call("report", {"status": "blocked", "summary": refusal})
+                return
+            self._listener.live = True
+            if remembers:
+                await self._turn("\n\n".join(handover.receive(link)) or _GO_ON)
+            else:
+                handover.record.session, handover.record.cost = self._id, 0
+                await self._turn(handover.from_the_start(link, _BY_MCP if servers else BY_COMMAND))
+            while not link.closed and link.messages():
+                await self._turn("\n\n".join(handover.receive(link)))
+
+    async def _open(self, servers: list[Any], *, can_load: bool) -> tuple[bool, Sequence[Any]]:
+        """Whether it remembers the task, and the session's options."""
+        folder, earlier = self._assignment.worktree, self._handover.record.session
+        if earlier and can_load:
+            with suppress(RequestError):
+                loaded = await self._agent.load_session(cwd=folder, session_id=earlier, mcp_servers=servers)
+                self._id = earlier
+                return True, loaded.config_options or ()
+        created = await self._agent.new_session(cwd=folder, mcp_servers=servers)
+        self._id = created.session_id
+        if earlier:
+            self._link.emit(Output("note", _("Its earlier conversation cannot be loaded, so it gets the task again.")))
+        return False, created.config_options or ()
+
+    async def _choose_model(self, options: Sequence[Any]) -> None:
+        option = next((each for each in options if each.category == "model"), None)
+        wanted, self._model = self._model, str(option.current_value) if option else OWN_DEFAULT
+        if wanted in (OWN_DEFAULT, self._model):
+            return
+        if option:
+            with suppress(RequestError):
+                await self._agent.set_config_option(config_id=option.id, session_id=self._id, value=wanted)
+                self._model = wanted
+                return
+        self._link.emit(Output("note", _("It does not offer {model}, so it uses its own model.").format(model=wanted)))
+
+    async def _turn(self, text: str) -> None:
+        self._listener.begin_turn()
+        prompt = asyncio.create_task(self._agent.prompt(session_id=self._id, prompt=[text_block(text)]))
+        giving_way = asyncio.create_task(self._give_way_to_a_message())
+        try:
+            await asyncio.wait([prompt])
+        finally:
+            giving_way.cancel()
+            if not prompt.done():  # A report or a pause. It tells its usage only once its turn ends.
+                with suppress(ConnectionError, TimeoutError):
+                    async with asyncio.timeout(_LAST_WORD_SECONDS):
+                        await self._agent.cancel(session_id=self._id)
+                        await asyncio.wait([prompt])
+            self._count(prompt.result() if prompt.done() and not prompt.exception() else None)
+            prompt.cancel()
+        if (why := prompt.result().stop_reason) == "refusal":
+            raise Failed("model_refused")
+        if why in ("max_tokens", "max_turn_requests"):
+            self._link.emit(Output("note", _("Its turn was cut short ({why}).").format(why=why)))
+
+    async def _give_way_to_a_message(self) -> None:
+        """The protocol takes no words in mid-turn, so the turn is ended, between two tools."""
+        await self._link.next_message()
+        await self._listener.between_tools.wait()
+        with suppress(ConnectionError):
+            await self._agent.cancel(session_id=self._id)
+
+    def _count(self, response: PromptResponse | None) -> None:
+        record, total, cost = self._handover.record, self._listener.session_cost, None
+        if total is not None:
+            cost = total - record.cost if total >= record.cost else total  # Some count anew in each process.
+            record.cost = total
+            self._handover.save()
+        usage = Usage(cost=cost)
+        if response and (told := response.usage):
+            cached = (told.cached_read_tokens or 0, told.cached_write_tokens or 0)
+            usage = Usage(told.input_tokens, told.output_tokens, *cached, cost)
+        self._link.emit(Spent(self._model, usage))
