@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from contextlib import AsyncExitStack, suppress
 from typing import Any
 
-from acp import PROTOCOL_VERSION, RequestError, text_block
+from acp import PROTOCOL_VERSION, RequestError
 from acp.client.connection import ClientSideConnection
-from acp.schema import HttpHeader, HttpMcpServer, PromptResponse
+from acp.schema import HttpHeader, HttpMcpServer, PromptResponse, TextContentBlock
 
 from orchestrator.i18n import _
 from orchestrator.mission.brief import OWN_DEFAULT
@@ -97,7 +97,9 @@ class Session:
 
     async def _turn(self, text: str) -> None:
         self._listener.begin_turn()
-        prompt = asyncio.create_task(self._agent.prompt(session_id=self._id, prompt=[text_block(text)]))
+        prompt = asyncio.create_task(
+            self._agent.prompt(session_id=self._id, prompt=[TextContentBlock(type="text", text=text)])
+        )
         giving_way = asyncio.create_task(self._give_way_to_a_message())
         try:
             await asyncio.wait([prompt])
