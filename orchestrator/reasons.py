@@ -120,6 +120,8 @@ def _of_steering() -> dict[str, str]:
         "not_working": _("{names} is not at work. See: pupitre status"),
         "nothing_to_approve": _("No command of {names} waits for your approval. See: pupitre status"),
         "stale_answer": _("{names} waits with another command than number {detail}. Read it with: pupitre status"),
+        "no_remote_control": _("Only claude-code has Remote Control, and the agents at work run on {names}."),
+        "nobody_to_hand_over": _("No agent is at work, so there is no conversation for Remote Control."),
         "agents_working": _("Still at work: {names}. Wait for their reports, or interrupt them."),
         "merging": _("Being merged: {names}. Wait for the outcome."),
         "task_settled": _("{names} is over, and can no longer be changed."),
@@ -150,6 +152,14 @@ def _of_models() -> dict[str, str]:
         "api_backoff": _("Waits for the API to recover: {detail}"),
         "api_refused": _("The API refused the request: {detail}"),
         "unknown_model": _("The API knows no model {names}. Check ANTHROPIC_BASE_URL, and [models] in {config}."),
+        "claude_code_login": _("Claude Code has no valid key or login ({detail}). Check ANTHROPIC_API_KEY, or log in."),
+        "claude_code_failed": _("Claude Code stopped: {detail}"),
+        "claude_code_silent": _("Claude Code was not ready after {detail} s, so nothing was sent. Try again."),
+        "tools_unserved": _("Claude Code did not connect to Pupitre's tools ({detail}). Check its MCP policy."),
+        "tools_differ": _(
+            "Claude Code was not started: it must only read here, and its tools differ from those expected by "
+            "{names}. Check its command and managed settings, or use the builtin runtime."
+        ),
         "model_refused": _("The model declined to go on. Reword the task."),
         "model_stuck": _("The model's answers keep being cut short ({detail}). Split the task."),
         "context_full": _("The conversation no longer fits the model's context. Split the task."),

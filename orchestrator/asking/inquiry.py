@@ -19,7 +19,8 @@ from orchestrator.reasons import explain, refusal
 from orchestrator.runner.briefing import linked_specialists
 from orchestrator.runner.prompts import question_message, system_prompt
 from orchestrator.runtimes.builtin import Builtin
-from orchestrator.runtimes.conversation import Conversation
+from orchestrator.runtimes.catalogue import lacking, open_runtime, program_named
+from orchestrator.runtimes.conversation import Conversation, words_of
 from orchestrator.runtimes.protocol import Assignment, Failed, Output, RuntimeEvent, Unavailable
 from orchestrator.specialists import perimeter
 from orchestrator.specialists.roster import conventions, find_specialists, model_of
@@ -29,6 +30,7 @@ from orchestrator.tools.registry import Toolbox
 from orchestrator.workspace.repository import top_of
 
 MOST_CHARACTERS = 20_000
+_READ_ONLY = ("builtin", "claude-code")
 _RETRIES = 3  # Someone is waiting at the screen.
 
 
@@ -43,7 +45,7 @@ class Inquiry:
         self._question = question.strip().encode(errors="replace").decode()
         self._card, self._root, self._config, self._listener = card, root, config, listener
         self._roster = find_specialists(root)
-        self._runtime = Builtin(config)
+        self._builtin = Builtin(config)
         self._retries = min(_RETRIES, config.retries)
         self._seats = asyncio.Semaphore(MAX_AGENTS)
 
@@ -54,16 +56,21 @@ class Inquiry:
             if isinstance(event, Output) and event.kind == "note":
                 self._listener(answer, event)
 
-        router = self._roster.by_name["router"]
+        router, message = self._roster.by_name["router"], question_message(self._question, self._card)
         request = routing.request(
             system_prompt(router.instructions, language()),
-            question_message(self._question, self._card),
+            message,
             routes,
             model_of(router, self._config) or self._config.models.low,
         )
         try:
-            reply = await (await self._runtime.api()).ask(request, show_retries, self._retries)
-            route = routing.chosen(reply.blocks, self._question, routes)
+            if (runtime := self._runtime_of(router)) == "builtin":
+                said = words_of((await (await self._builtin.api()).ask(request, show_retries, self._retries)).blocks)
+            else:
+                link = AnswerLink(choice := Answer(), lambda _answer, _said: None, Toolbox(()), self._root)
+                await self._run(runtime, link, routing.system_with_schema(request), message, request["model"])
+                said = choice.text
+            route = routing.chosen(said, self._question, routes)
             answer.route, answer.reason, answer.reformulated = route.route, route.reason, route.reformulated
             await self._answer(answer, self._roster.by_name[route.route])
         except Failed as failure:
@@ -124,24 +131,43 @@ class Inquiry:
         passed_over = (*filter(None, [self._roster.broken.get(specialist.name)]), *left_out)
         for note in (*granted.notes, *(_("Not used: {problem}").format(problem=each) for each in passed_over)):
             link.note(note)
-        if specialist.runtime not in (None, "builtin"):
-            link.note(_("Questions are answered by the builtin runtime, not {name}.").format(name=specialist.runtime))
+        runtime = self._runtime_of(specialist)
+        if (wanted := (specialist.runtime or self._config.runtime).casefold()) != runtime:
+            note = _("{name} cannot be kept from writing, so {runtime} answers.")
+            link.note(note.format(name=wanted, runtime=runtime))
         instructions = [specialist.instructions, speciality and f"Your group's speciality: {speciality}", house_rules]
-        with TemporaryDirectory(prefix="pupitre-ask-") as folder:
-            conversation = Path(folder, "conversation.jsonl")
-            assignment = Assignment(
-                specialist=system_prompt("\n\n".join(filter(None, instructions)), language()),
-                instruction=question_message(answer.reformulated, self._card),
-                model=answer.model,
-                level="high",
-                tools=toolbox.definitions,
-                worktree=str(top or self._root),
-                conversation=str(conversation),
-                retries=self._retries,
-            )
-            await self._runtime.run(assignment, link)
-            link.take_citations(held := Conversation(conversation))
-        if held.awaits_model:
+        system = system_prompt("\n\n".join(filter(None, instructions)), language())
+        message = question_message(answer.reformulated, self._card)
+        if not await self._run(runtime, link, system, message, answer.model):
             raise Refusal(_("The specialist kept calling tools without answering. Ask something narrower."))
         if not answer.text.strip():
             raise Refusal(_("The specialist gave no answer. Ask again in other words."))
+
+    def _runtime_of(self, specialist: Specialist) -> str:
+        """Its own or the user's, if that one can be kept from writing."""
+        names = ((specialist.runtime or "").casefold(), self._config.runtime.casefold())
+        return next((name for name in names if name in _READ_ONLY), "builtin")
+
+    async def _run(self, runtime: str, link: AnswerLink, system: str, message: str, model: str) -> bool:
+        """Whether the model got to the end of its answer."""
+        with TemporaryDirectory(prefix="pupitre-ask-") as folder:
+            conversation = Path(folder, "conversation.jsonl")
+            assignment = Assignment(
+                specialist=system,
+                instruction=message,
+                model=model,
+                level="high",
+                tools=link.toolbox.definitions,
+                worktree=str(link.folder),
+                conversation=str(conversation),
+                retries=self._retries,
+            )
+            if runtime != "builtin":
+                program = program_named(runtime, self._config)
+                if missing := lacking(runtime, program):
+                    raise Refusal(missing)
+                await (await asyncio.to_thread(open_runtime, program, self._config)).run(assignment, link)
+                return not link.closed
+            await self._builtin.run(assignment, link)
+            link.take_citations(held := Conversation(conversation))
+            return not held.awaits_model

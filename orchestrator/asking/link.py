@@ -1,9 +1,11 @@
 """Joins a runtime's conversation to one answer."""
 
+import asyncio
 import os
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import AsyncIterator, Sequence
+from contextlib import AbstractContextManager, asynccontextmanager
 from pathlib import Path
 from typing import Any, cast
 
@@ -11,27 +13,32 @@ from orchestrator.asking.answer import Answer, Listener
 from orchestrator.i18n import _
 from orchestrator.runner import output
 from orchestrator.runtimes.conversation import Conversation
-from orchestrator.runtimes.protocol import Output, RuntimeEvent, Spent
+from orchestrator.runtimes.protocol import Access, Endpoint, Output, RuntimeEvent, Spent
+from orchestrator.tools.mcp_transport import serve_tools
 from orchestrator.tools.registry import Toolbox
 from orchestrator.tools.tool import Caller, Desk
+from orchestrator.workspace.outside import outside_program
 
 # No orchestrator and no budget watch over a question.
 _MOST_TURNS = 50
+_MOST_CALLS = 200  # Claude Code does not tell its turns.
 _MOST_REPEATS = 4
 _MATCHED_FILE = re.compile(r"^(.+?):\d+:", re.MULTILINE)
 
 
 class AnswerLink:
     def __init__(self, answer: Answer, listener: Listener, toolbox: Toolbox, folder: Path) -> None:
-        self._answer, self._listener, self._toolbox = answer, listener, toolbox
+        self._answer, self._listener, self.toolbox = answer, listener, toolbox
         self._caller = Caller(cast(Desk, None), "runner", folder)  # Reading tools never look at the mission.
+        self.folder = folder
         self._turns = 0
         self._calls = Counter[str]()
         self._settled = ""  # The text of the replies that arrived whole.
 
     @property
     def closed(self) -> bool:
-        return self._turns >= _MOST_TURNS or max(self._calls.values(), default=0) >= _MOST_REPEATS
+        repeats = max(self._calls.values(), default=0)
+        return self._turns >= _MOST_TURNS or self._calls.total() >= _MOST_CALLS or repeats >= _MOST_REPEATS
 
     def messages(self) -> Sequence[str]:
         return ()
@@ -55,13 +62,27 @@ class AnswerLink:
         self._answer.text = self._settled = ""  # What comes before a look at the files is not the answer yet.
         self._calls[repr((tool, arguments))] += 1
         self.emit(output.of_call(tool, arguments))
-        text, error = await self._toolbox.call(self._caller, tool, arguments)
+        text, error = await self.toolbox.call(self._caller, tool, arguments)
         if not error:
-            folder = self._caller.folder
+            folder = self.folder
             seen = [arguments["file_path"]] if tool == "Read" else _MATCHED_FILE.findall(text) if tool == "Grep" else []
             for path in dict.fromkeys(seen):
                 self._answer.rests_on({"path": os.path.relpath(folder / path, folder)})
         return text, error
+
+    async def next_message(self) -> None:
+        await asyncio.Event().wait()  # Nobody writes to an answer.
+
+    async def approval(self, command: str) -> str | None:
+        return "You can only read."
+
+    def program(self, arguments: Sequence[str], access: Access) -> AbstractContextManager[Path]:
+        return outside_program(self.folder, arguments, variables=access.variables, passed_on=access.passed_on)
+
+    @asynccontextmanager
+    async def served(self) -> AsyncIterator[Endpoint]:
+        async with serve_tools(self.toolbox.definitions, self.call) as (url, token):
+            yield Endpoint(url, token)
 
     def take_citations(self, conversation: Conversation) -> None:
         """Searches run at the API, so their traces are only in the conversation."""

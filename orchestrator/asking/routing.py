@@ -6,7 +6,6 @@ from typing import Any
 import msgspec
 
 from orchestrator.i18n import _
-from orchestrator.runtimes.conversation import Block, words_of
 from orchestrator.specialists.skill_file import Specialist
 
 # It stays in the repository, so a question that the router fumbled never reaches a search engine.
@@ -39,8 +38,13 @@ def request(system: str, message: str, routes: Mapping[str, Specialist], model: 
     }
 
 
-def chosen(blocks: list[Block], question: str, routes: Mapping[str, Specialist]) -> Route:
-    said = words_of(blocks)
+def system_with_schema(asked: Mapping[str, Any]) -> str:
+    """For a runtime that takes no request: the same thing, said in words."""
+    schema = msgspec.json.encode(asked["output_config"]["format"]["schema"]).decode()
+    return f"{asked['system']}\n\nAnswer with one JSON object and nothing else. Its schema: {schema}"
+
+
+def chosen(said: str, question: str, routes: Mapping[str, Specialist]) -> Route:
     try:
         # An endpoint that ignores the schema tends to wrap its JSON in a code fence.
         route = msgspec.json.decode(said[said.find("{") : said.rfind("}") + 1], type=Route)

@@ -9,6 +9,7 @@ from kanban import values
 from kanban.cards import LEVELS
 from kanban.cli.context import show, tell
 from kanban.errors import Refusal
+from kanban.text import printable
 from orchestrator.cli.following import updates
 from orchestrator.cli.planning import wait_for_end
 from orchestrator.cli.printing import plan_text, status_text, task_line
@@ -61,6 +62,16 @@ def write(journal: Journal, agent: str, message: str) -> None:
 def interrupt(journal: Journal, agent: str) -> None:
     _steer(journal, "interrupt", agent=agent)
     _show_agent(journal, agent)
+
+
+@verb("remote-control", _("Take Claude Code agents' conversations over, or give them back."), "", "--no-enabled")
+@click.option("--enabled/--no-enabled", default=True, help=_("Pause them and show each command, or resume them."))
+def remote_control(journal: Journal, enabled: bool) -> None:
+    handover = msgspec.json.decode(_steer(journal, "remote_control", enabled=enabled))
+    for agent, outcome in handover["agents"].items():
+        show(printable(f"{agent}: {outcome}"))
+    if handover["note"]:
+        tell(handover["note"])
 
 
 request_option = click.option(

@@ -8,7 +8,14 @@ from orchestrator.rehearsal.rules import Json, blocks_of
 
 
 def _text_of(blocks: Sequence[Json]) -> str:
-    return "\n".join(block["text"] for block in blocks if block["type"] == "text")
+    """Without what Claude Code adds of its own."""
+    texts = (block["text"] for block in blocks if block["type"] == "text")
+    return "\n".join(text for text in texts if not text.startswith("<system-reminder>"))
+
+
+def _plain(tool: str) -> str:
+    """Scripts know the tools by their fixed names, whichever runtime offers them."""
+    return tool.removeprefix("mcp__mission__")
 
 
 @dataclass(frozen=True)
@@ -21,7 +28,15 @@ class Asked:
 
     @property
     def tools(self) -> list[str]:
-        return [tool["name"] for tool in self.body.get("tools", [])]
+        return [_plain(tool["name"]) for tool in self.body.get("tools", [])]
+
+    def offered_as(self, name: str) -> str:
+        return next((str(tool["name"]) for tool in self.body.get("tools", []) if _plain(tool["name"]) == name), name)
+
+    @property
+    def _last_reply(self) -> int:
+        roles = [message["role"] for message in self.body["messages"]]
+        return max((index for index, role in enumerate(roles) if role == "assistant"), default=0)
 
     @property
     def opening(self) -> str:
@@ -30,8 +45,9 @@ class Asked:
 
     @property
     def news(self) -> str:
-        """The text of the last message, without its tool results."""
-        return _text_of(blocks_of(self.body["messages"][-1]))
+        """The text of the messages since the last reply, without their tool results."""
+        recent = self.body["messages"][self._last_reply :]
+        return _text_of([block for message in recent if message["role"] != "assistant" for block in blocks_of(message)])
 
     @property
     def turn(self) -> int:
@@ -41,8 +57,8 @@ class Asked:
     @property
     def results(self) -> dict[str, str]:
         """By tool name, what the calls of the previous reply gave."""
-        blocks = [block for message in self.body["messages"][-2:] for block in blocks_of(message)]
-        names = {block["id"]: block["name"] for block in blocks if block["type"] == "tool_use"}
+        blocks = [block for message in self.body["messages"][self._last_reply :] for block in blocks_of(message)]
+        names = {block["id"]: _plain(block["name"]) for block in blocks if block["type"] == "tool_use"}
         results = (block for block in blocks if block["type"] == "tool_result")
         return {names[result["tool_use_id"]]: _text_of(blocks_of(result)) for result in results}
 

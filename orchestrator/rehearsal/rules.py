@@ -11,6 +11,7 @@ _PARAMETERS = {
     *("model", "max_tokens", "messages", "system", "tools", "tool_choice", "stream", "thinking", "output_config"),
     *("cache_control", "metadata", "stop_sequences", "service_tier", "container", "inference_geo", "diagnostics"),
 }
+_BETAS = {"context_management": "context-management"}  # By parameter, the beta that allows it.
 _NOT_IN_STRICT_SCHEMAS = ("minimum", "maximum", "exclusiveMinimum", "exclusiveMaximum", "multipleOf", "$ref")
 _BLOCK_FIELDS = {
     "text": {"text", "citations"},
@@ -35,16 +36,17 @@ def blocks_of(message: Json) -> list[Json]:
 
 def signature(request: Json, history: list[Json], thinking: str) -> str:
     """Binds a thought to all that came before it, so that a rewritten history is caught."""
+    history = [m for m in history if m["role"] != "system"]  # Claude Code drops some of its reminders on resuming.
     past = [[{key: block[key] for key in block if key != "cache_control"} for block in blocks_of(m)] for m in history]
     signed = [request["model"], request.get("system"), request.get("tools"), past, thinking]
     return sha256(json.dumps(signed, sort_keys=True).encode()).hexdigest()
 
 
-def check_request(request: Json, *, any_model: bool = False) -> None:
+def check_request(request: Json, *, any_model: bool = False, betas: str = "") -> None:
     for required in ("model", "max_tokens", "messages"):
         if not request.get(required):
             raise Rejected(f"{required}: Field required")
-    if unknown := sorted(request.keys() - _PARAMETERS):
+    if unknown := sorted(request.keys() - _PARAMETERS - {key for key in _BETAS if _BETAS[key] in betas}):
         raise Rejected(f"{unknown[0]}: not supported on this model")
     if not any_model and not re.fullmatch(r"claude-(haiku|sonnet|opus|fable)-\d+(-\d+)*", request["model"]):
         raise Rejected(f"model: {request['model']}", 404)
@@ -53,6 +55,10 @@ def check_request(request: Json, *, any_model: bool = False) -> None:
     if request.get("thinking", {}).get("type") == "enabled":
         raise Rejected("thinking: this model takes adaptive thinking only")
     _check_tools(request.get("tools", []))
+    # Claude Code sends system messages in mid-conversation, under a beta of its own.
+    roles = {"user", "assistant", *(["system"] if "claude-code-" in betas else [])}
+    if unknown := sorted({message["role"] for message in request["messages"]} - roles):
+        raise Rejected(f"messages: unexpected role {unknown[0]}")
     _check_messages(request)
 
 
@@ -105,8 +111,9 @@ def _check_messages(request: Json) -> None:
             raise Rejected(f"messages.{index}: invalid signature in a thinking block; the history was changed")
         if open_calls and request.get("thinking", {}).get("type") == "adaptive" and first["type"] != "thinking":
             raise Rejected(f"messages.{index}: the thinking block that came with these tool calls is missing")
-    paused = any(block["type"] == "server_tool_use" for block in blocks_of(messages[-1]))
-    if messages[-1]["role"] != "user" and not paused:
+    last = next(message for message in reversed(messages) if message["role"] != "system")
+    paused = any(block["type"] == "server_tool_use" for block in blocks_of(last))
+    if last["role"] != "user" and not paused:
         raise Rejected("messages: the conversation must end with a user message")
 
 

@@ -98,7 +98,7 @@ class _Handler(BaseHTTPRequestHandler):
         if not self.headers["anthropic-version"]:
             raise Rejected("anthropic-version: header is required")
         body = json.loads(content)
-        check_request(body, any_model=not self.server.like_hosted)
+        check_request(body, any_model=not self.server.like_hosted, betas=self.headers["anthropic-beta"] or "")
         self.server.requests.append(asked := Asked(body))
         return asked
 
@@ -140,7 +140,10 @@ def _error(status: int, message: str) -> Json:
 def _message(asked: Asked, answer: Reply) -> Json:
     body = asked.body
     blocks = [
-        {"id": f"toolu_{uuid4().hex}"} | block if block["type"] == "tool_use" else block for block in answer.blocks
+        {"id": f"toolu_{uuid4().hex}"} | block | {"name": asked.offered_as(block["name"])}
+        if block["type"] == "tool_use"
+        else block
+        for block in answer.blocks
     ]
     calls = any(block["type"] == "tool_use" for block in blocks)
     if body.get("thinking", {}).get("type") == "adaptive":

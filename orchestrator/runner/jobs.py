@@ -80,7 +80,7 @@ async def orchestrate(desk: Desk) -> None:
     except Exception as error:
         reason = reason_for(error)
         link.emit(Output("note", explain(reason)))
-        if reason.code in ("no_key", "key_refused", "quota") and desk.mission.phase == "running":
+        if reason.code in ("no_key", "key_refused", "claude_code_login", "quota") and desk.mission.phase == "running":
             desk.dispatch(cmd.Suspend(reason))
         else:
             failure = Reason(reason.code, reason.names, explain(reason)) if desk.mission.launch else reason

@@ -49,7 +49,10 @@ class MissionLink:
             case Ready() if self._task is not None:
                 self._desk.dispatch(ev.AgentReady(self._task))
             case Output():
-                jsonl.append(self._output, event)
+                text = self._without_key(event.text)
+                # An outside runtime's own tools do not pass through `call`.
+                text = output.of_result(text).text if event.kind in ("tool", "result") else text
+                jsonl.append(self._output, replace(event, text=text))
             case Spent(model, usage):
                 self._desk.dispatch(ev.Used(self._task, model, usage))
             case Delayed(reason):
@@ -64,12 +67,15 @@ class MissionLink:
             return self.messages()
         return [notice.what.detail for notice in self._desk.mission.turn if notice.what.code == "user_says"]
 
+    def _without_key(self, text: str) -> str:
+        key = self._desk.config.api_key or ""
+        return text.replace(key, "[API key]") if len(key) > 12 else text  # A short one is a placeholder, and a word.
+
     async def call(self, tool: str, arguments: Any) -> tuple[str, bool]:
         self.emit(output.of_call(tool, arguments))
         text, error = await self.toolbox.call(self.caller(), tool, arguments)
-        if (key := self._desk.config.api_key) and len(key) > 12:  # A short one is a placeholder, and a common word.
-            text = text.replace(key, "[API key]")
-        self.emit(output.of_result(text))
+        text = self._without_key(text)
+        self.emit(Output("result", text))
         if self._task is not None and self._repetition.closes_a_loop(tool, arguments, text):
             self._desk.dispatch(cmd.NoteLoop(self._task, tool))
         return text, error

@@ -12,6 +12,7 @@ from orchestrator.mission.decision import find_task
 from orchestrator.mission.outlook import at_green_light
 from orchestrator.mission.state import Mission
 from orchestrator.mission.steering import task_of_agent, tasks_to_merge
+from orchestrator.tools.remote_control import REMOTE_CONTROL
 from orchestrator.tools.tool import Caller, Tool
 
 _MOST_LINES = 500
@@ -101,6 +102,7 @@ STEERING = (
     ),
     Tool("merge", "Check and merge done tasks into the mission branch, and return each outcome.", cmd.Merge, _merge),
     Tool("finish", "End the mission. Refused while an agent is working.", cmd.Finish, _steer, closes=True),
+    REMOTE_CONTROL,
 )
 USER_ONLY = (
     Tool("say", "Talk to the orchestrator.", cmd.Say, _steer),

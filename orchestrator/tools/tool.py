@@ -18,8 +18,15 @@ class ToolError(Exception):
     """Goes back to the model, which can put it right."""
 
 
+class Folder(Protocol):
+    def conversation(self, task: Task | None) -> Path: ...
+
+
 class Desk(Protocol):
     """The runner, as tools see it."""
+
+    @property
+    def folder(self) -> Folder: ...
 
     @property
     def mission(self) -> Mission: ...

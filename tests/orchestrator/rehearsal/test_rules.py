@@ -53,3 +53,12 @@ def test_one_change_to_a_valid_request_is_refused(faulty, words):
     check_request(request())
     with pytest.raises(Rejected, match=words):
         check_request(faulty)
+
+
+def test_what_claude_code_adds_is_refused_without_its_betas():
+    hello = {"role": "user", "content": "Hello"}
+    plain = {"model": "claude-haiku-5-5", "max_tokens": 10, "messages": [hello]}
+    for added in ({"context_management": {"edits": []}}, {"messages": [hello, hello | {"role": "system"}]}):
+        check_request(plain | added, betas="context-management-2025-06-27,claude-code-20250219")
+        with pytest.raises(Rejected):
+            check_request(plain | added)

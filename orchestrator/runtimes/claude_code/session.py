@@ -1,0 +1,52 @@
+"""Where Claude Code keeps a conversation, and Pupitre's note of which one it is."""
+
+import os
+import shlex
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Self
+from uuid import uuid4
+
+import msgspec
+from claude_agent_sdk import project_key_for_directory
+
+from kanban import files
+
+
+def _state_folder() -> Path:
+    return Path(os.environ.get("CLAUDE_CONFIG_DIR") or Path.home() / ".claude")
+
+
+def _transcripts(folder: Path) -> Path:
+    return _state_folder() / "projects" / project_key_for_directory(folder)
+
+
+@dataclass(frozen=True)
+class Session:
+    id: str
+    resumed: bool
+    folder: Path  # Claude Code files its conversations by working folder.
+    note: Path
+
+    @classmethod
+    def at(cls, note: Path, folder: Path) -> Self:
+        """The noted one, unless Claude Code no longer has it."""
+        known = msgspec.json.decode(files.read_if_present(note) or b"{}").get("session")
+        resumed = bool(known) and (_transcripts(folder) / f"{known}.jsonl").is_file()
+        return cls(known if resumed else str(uuid4()), resumed, folder, note)
+
+    def make_room(self) -> Path:
+        """The only state an agent may write. All else there is settings, hooks or scripts that the user's CLI runs."""
+        for folder in (_state_folder() / "session-env" / self.id, _transcripts(self.folder)):
+            folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        return _transcripts(self.folder)
+
+    @property
+    def set_up(self) -> Path:
+        return _state_folder()
+
+    def save(self, cli: str) -> None:
+        # The worktree's settings and servers are left out, since the agent could have written them.
+        resume = [cli, "--resume", self.id, "--setting-sources", "user", "--strict-mcp-config", "--remote-control"]
+        take_over = f"cd {shlex.quote(str(self.folder))} && {shlex.join(resume)}"
+        files.replace(self.note, msgspec.json.encode({"session": self.id, "take_over": take_over}) + b"\n")
