@@ -74,7 +74,7 @@ class Role:
             include_partial_messages=True,
             forward_subagent_text=True,
             max_buffer_size=_LONGEST_MESSAGE_BYTES,
-            extra_args={"replay-user-messages": None} | ({} if self.resumable else {"no-session-persistence": None}),
+            extra_args=dict.fromkeys(["replay-user-messages", *([] if self.resumable else ["no-session-persistence"])]),
         )
         if not self.works:
             return reader

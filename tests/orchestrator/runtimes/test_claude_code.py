@@ -49,6 +49,7 @@ def test_a_whole_mission_with_claude_code_as_orchestrator_and_as_agents(stage, m
             return reply(call("propose_plan", **model.plan(asked)) if len(read) == 1 else call("finish", summary="Ok."))
         if '"tasks_left":0' in asked.results.get("merge", ""):
             return reply(call("Read", file_path="b.txt"))
+        return None
 
     model.on_news = read_first
     stage.run()
