@@ -75,7 +75,7 @@ async def started(
     loop, child, transport = asyncio.get_running_loop(), Child(), None
     try:
         async with report_line.listening(line, call):
-            with link.program([program, *arguments[1:]], access) as executable:
+            with link.program([str(program), *arguments[1:]], access) as executable:
                 transport, _protocol = await loop.subprocess_exec(
                     lambda: child, executable, stdin=stdin, stderr=stderr, start_new_session=True
                 )
