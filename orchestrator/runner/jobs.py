@@ -100,7 +100,9 @@ async def orchestrate(desk: Desk) -> None:
     except Exception as error:
         reason = reason_for(error)
         link.emit(Output("note", explain(reason)))
-        if reason.code in ("no_key", "key_refused", "quota", "cost_cap") and desk.mission.phase == "running":
+        # What only the user can mend pauses the mission. Past any other fault, the runner carries on alone.
+        for_the_user = isinstance(error, Unavailable) and reason.code not in ("api_down", "api_unreachable")
+        if for_the_user and desk.mission.phase == "running":
             desk.dispatch(cmd.Suspend(reason))
         else:
             failure = Reason(reason.code, reason.names, explain(reason)) if desk.mission.launch else reason
