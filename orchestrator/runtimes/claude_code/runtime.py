@@ -80,6 +80,9 @@ class ClaudeCode:
             "CLAUDE_CODE_DISABLE_AUTO_MEMORY": None if role.works else "1",
             "MCP_TOOL_TIMEOUT": str(_TOOL_MILLISECONDS),
         }
+        for path in (Path(each).expanduser() for each in self._program.writable):
+            if not path.exists():  # The sandbox can open only what is there.
+                path.mkdir(parents=True, exist_ok=True)
         return Access(
             variables={name: value for name, value in variables.items() if value},
             writable=(str(session.make_room()), *self._program.writable) if role.works else (),
