@@ -5,6 +5,7 @@ import os
 from orchestrator.mission.brief import Program
 
 _OPENCODE = (
+    f"{os.environ.get('XDG_CONFIG_HOME') or '~/.config'}/opencode",  # Its first start writes there.
     f"{os.environ.get('XDG_DATA_HOME') or '~/.local/share'}/opencode",
     f"{os.environ.get('XDG_STATE_HOME') or '~/.local/state'}/opencode",
 )

@@ -28,7 +28,7 @@ class Agent:
         with self.writing:
             print(json.dumps({"jsonrpc": "2.0", **message}), flush=True)
 
-    def update(self, kind, **fields):
+    def update(self, kind, /, **fields):
         self.send(method="session/update", params={"sessionId": "one", "update": {"sessionUpdate": kind, **fields}})
 
     def say(self, words):

@@ -1,6 +1,5 @@
 import json
 import shutil
-import subprocess
 
 import pytest
 
@@ -75,8 +74,6 @@ def test_the_real_opencode_completes_a_task(stage, home, monkeypatch):
             monkeypatch.setenv(name, server.url)
         monkeypatch.setenv("NO_PROXY", "127.0.0.1,localhost")
         monkeypatch.setenv("npm_config_offline", "true")
-        # As a user who has run it once: it makes its settings folder, which a mission may only read.
-        subprocess.run(["opencode", "debug", "config"], cwd=home, check=True, capture_output=True, timeout=90)
         add_on(stage, "opencode", "a")
         stage.run("--offline")
 

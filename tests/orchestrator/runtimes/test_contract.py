@@ -24,6 +24,11 @@ fi
 """
 
 
+@pytest.fixture(autouse=True)
+def only_loopback(monkeypatch, home):
+    monkeypatch.setenv("CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC", "1")
+
+
 def waits_then_signs(stage):
     """As a model, what SCRIPT and the scripted ACP agent do: wait for the file `go`, and sign when told to."""
 
@@ -80,7 +85,7 @@ def test_a_task_survives_a_pause_and_a_crash_then_takes_a_message_and_reports(st
     progress = stage.card("a").progress
     assert (progress["summary"], progress["manual_checks"]) == ("Signed.", ["Read it"])
     assert stage.titles_in("done") == ["a"] and stage.git("show", "pupitre/todo:a.txt") == "signed"
-    assert output_of(stage, "a").count("» Sign it") == 1 and "Replayed" not in output_of(stage, "a")
+    assert output_of(stage, "a").count("» Message from the user") == 1 and "Replayed" not in output_of(stage, "a")
     wait_for(lambda: not running(worktree))
 
 
@@ -90,7 +95,7 @@ def test_a_program_that_is_never_ready_gets_no_task_and_is_ended(stage, server, 
     mute = home / "mute"
     mute.write_text('#!/bin/sh\nsleep 600 &\ncat >> "$HOME/state/heard"\n')
     mute.chmod(0o755)
-    stage.configure(f'ready_seconds = 8\n[runtimes.{runtime}]\ncommand = ["{mute}"]\nwritable = ["~/state"]')
+    stage.configure(f'ready_seconds = 6\n[runtimes.{runtime}]\ncommand = ["{mute}"]\nwritable = ["~/state"]')
     add_on(stage, runtime, "a", description="The secret word.")
     stage.run("--offline", status=1)
 
