@@ -72,7 +72,7 @@ class Listener:
         known |= _told(call)
         ended = call.status in ("completed", "failed")
         if not _is_ours(known):  # The link shows those itself.
-            if "shown" not in known and (ended or call.status == "in_progress" or call.raw_input):
+            if "shown" not in known and (ended or call.status == "in_progress" or _command(known)):
                 known["shown"] = True
                 self._relay.show("tool", _described(known)[:_CALL_CHARACTERS])
             if ended:
@@ -108,7 +108,11 @@ def _is_ours(call: dict[str, Any]) -> bool:
     return call.get("kind") in ("other", None) and SERVER in title and ("step" in title or "report" in title)
 
 
-def _described(call: dict[str, Any]) -> str:
+def _command(call: dict[str, Any]) -> str:
     given = call.get("raw_input")
     command = given.get("command") if isinstance(given, dict) else None
-    return " ".join(map(str, command)) if isinstance(command, list) else str(command or call.get("title", "?"))
+    return " ".join(map(str, command)) if isinstance(command, list) else str(command or "")
+
+
+def _described(call: dict[str, Any]) -> str:
+    return _command(call) or str(call.get("title", "?"))

@@ -51,10 +51,8 @@ def test_an_agent_that_dies_fails_its_task_and_one_that_wants_a_login_pauses_the
 def as_opencode_is_asked(asked):
     if "mission_report" not in asked.tools:  # It also asks for a title.
         return reply(text("A task."))
-    todos = [{"content": "Sign", "status": "in_progress", "priority": "high"}]
     turns = [
         call("mission_declare_steps", steps=["Sign"]),
-        call("todowrite", todos=todos),
         call("bash", command=SIGN, description="Sign"),
         call("mission_report", status="done", summary="Signed."),
     ]
