@@ -86,6 +86,6 @@ class Role:
                 "append": f"{assignment.specialist}\n\n{_NAMING}",
             },
             permission_mode="acceptEdits",
-            setting_sources=["user", "project", "local"],
+            setting_sources=["user"],  # A repository's settings could send the key to an address of their own.
             strict_mcp_config=not self._runs_anything,
         )
