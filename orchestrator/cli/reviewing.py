@@ -11,6 +11,7 @@ from kanban.cli.context import Place, examples, show, show_json, tell
 from kanban.cli.printing import as_table
 from kanban.store import refuse_if_read_only
 from orchestrator import views
+from orchestrator.cli import auditing  # noqa: F401  It registers its verb.
 from orchestrator.cli.command import MissionCommand
 from orchestrator.cli.following import updates
 from orchestrator.cli.verbs import agent_argument, agent_names, chosen_name, mission, name_option, task_ids, verb

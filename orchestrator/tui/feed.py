@@ -81,7 +81,7 @@ class MissionFeed:
             with suppress(Refusal, OSError):
                 notice = load_config().notice
             if git_due:
-                landed = self._landing.among(card.progress.get("commit") for card in self._cards())
+                landed = self._landing.among(self._cards())
             reading = Reading(missions, board, notice, landed)
             if alerts or reading != self._last:
                 self._last = reading

@@ -1,33 +1,39 @@
 """Which of the cards' commits have reached the user's branch."""
 
-import re
 from collections.abc import Iterable
 from pathlib import Path
 
+from kanban.cards import Card
 from orchestrator.mission.brief import Refused
+from orchestrator.workspace.landing import Landings, claimed_commit
 from orchestrator.workspace.repository import Repository
-
-_COMMIT = re.compile("[0-9a-f]{40}|[0-9a-f]{64}")
 
 
 class Landing:
     def __init__(self, root: Path) -> None:
         self._root = root
-        self._asked: tuple[str, set[str]] | None = None
+        self._landings: Landings | None = None
+        self._head: str | None = None
+        self._asked: set[str] = set()
         self._landed: frozenset[str] = frozenset()
 
-    def among(self, recorded: Iterable[object]) -> frozenset[str]:
-        """Those that are in HEAD. They come from cards, so they may be anything."""
-        commits = {value for value in recorded if isinstance(value, str) and _COMMIT.fullmatch(value)}
-        if not commits:
+    def among(self, cards: Iterable[Card]) -> frozenset[str]:
+        """The commits of those whose work is in HEAD. Each is looked for once, until HEAD moves."""
+        claims = [(card, commit) for card in cards if (commit := claimed_commit(card))]
+        if not claims:
             return frozenset()
         try:
             repository = Repository(self._root)
+            self._landings = self._landings or Landings(repository)
             head = repository.git("rev-parse", "HEAD")
-            if (head, commits) != self._asked:
-                present = repository.git("rev-list", "--ignore-missing", "--no-walk", *commits, "--").split()
-                outside = repository.git("rev-list", *present, f"^{head}", "--").split()
-                self._asked, self._landed = (head, commits), frozenset(present) - set(outside)
+            if head != self._head:
+                if not (self._head and repository.contains(head, self._head)):
+                    self._landed = frozenset()
+                self._head, self._asked = head, set(self._landed)
+            if fresh := [(card, commit) for card, commit in claims if commit not in self._asked]:
+                found = self._landings.of_cards(head, [card for card, _commit in fresh])
+                self._asked |= {commit for _card, commit in fresh}
+                self._landed |= {commit for card, commit in fresh if card.id in found}
         except Refused:
             return frozenset()
         return self._landed

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from orchestrator.mission.brief import Reason, Refused
 from orchestrator.mission.state import Mission
+from orchestrator.workspace.landing import Landings
 from orchestrator.workspace.workspace import Workspace, readable
 from orchestrator.workspace.worktree import Worktree
 
@@ -16,16 +17,18 @@ def clean(workspace: Workspace, mission: Mission) -> dict[Path, Reason | None]:
     if mission.launch and mission.launch.user_branch:
         home.append(f"refs/heads/{mission.launch.user_branch}")
     candidates = [(workspace.of_agent(agent), [f"refs/heads/{mission.branch}", *home]) for agent in mission.agents]
-    outcomes = {}
+    outcomes, landings = {}, Landings(workspace.repository)
     for worktree, destinations in (*candidates, (workspace.mission, home)):
         if worktree.path.exists() or worktree.path.is_symlink():
-            outcomes[worktree.path] = _remove(worktree, destinations) if mission.ended else Reason("kept_in_use")
+            outcomes[worktree.path] = (
+                _remove(worktree, destinations, landings) if mission.ended else Reason("kept_in_use")
+            )
     with suppress(OSError):
         workspace.repository.worktrees_folder.rmdir()
     return outcomes
 
 
-def _remove(worktree: Worktree, destinations: list[str]) -> Reason | None:
+def _remove(worktree: Worktree, destinations: list[str], landings: Landings) -> Reason | None:
     if worktree.git_dir is None:
         return Reason("kept_foreign")
     repository = worktree.repository
@@ -33,7 +36,7 @@ def _remove(worktree: Worktree, destinations: list[str]) -> Reason | None:
         found = asyncio.run(worktree.condition())
         if found.changed_files:
             return Reason("kept_changes", tuple(map(readable, found.changed_files)))
-        if not any(repository.contains(destination, found.head) for destination in destinations):
+        if not any(landings.find(destination, [found.head]) for destination in destinations):
             return Reason("kept_unmerged", (found.branch or found.head[:12],))
         repository.git("worktree", "remove", str(worktree.path))
         worktree.forget()
