@@ -8,12 +8,16 @@ from itertools import pairwise
 
 from orchestrator.demo.excuses import cannot_answer, unknown_work
 from orchestrator.demo.project import CHECK
-from orchestrator.demo.scenarios import Scenario, Step, Work
+from orchestrator.demo.scenarios import Scenario, Step, Work, files_written
 from orchestrator.i18n import _
+from orchestrator.mission.overlap import WARNING
 from orchestrator.rehearsal.exchange import Asked, call, text
 from orchestrator.rehearsal.rules import Json, blocks_of
 
 _REPAIR_STEP_SECONDS = 1.5
+_LOOK_SECONDS = 1.5
+# One search for each look, since the same call over and over would be reported as a loop.
+_LOOKED_FOR = ("search", "PRODUCTS", "Product", "stock", "name", "catalogue", "words", "shelves", "label", "cents")
 _MERGE_ASKED = re.compile(r"Run `git merge (pupitre/[\w-]+)`")
 
 
@@ -25,16 +29,39 @@ def play_agent(asked: Asked, scenarios: list[Scenario], speed: float) -> list[Js
     if branch:
         # A conflict is what it came for, and not a failure of the step.
         merge = f"git merge --no-ff --no-commit {branch} || git rev-parse --quiet --verify MERGE_HEAD"
-        steps = [_command(_("Merge the mission branch"), merge), *work.repair, *_closing(work, f"Merge {branch}")]
+        steps = [
+            _command(_("Merge the mission branch"), merge),
+            *work.repair,
+            *_closing(work.repair, f"Merge {branch}"),
+        ]
         seconds = _REPAIR_STEP_SECONDS
     else:
-        steps = [*work.steps, *_closing(work, work.commit)]
+        steps = [*work.steps, *_closing(work.steps, work.commit)]
         seconds = work.seconds / len(steps)
     attempts = list(_attempts(asked.body["messages"][start:]))
+    answer = _answer(asked.news) if attempts else []
+    if work.unplanned and not branch and attempts[-1:] == [(len(work.steps), None)] and (look := _linger(asked)):
+        time.sleep(_LOOK_SECONDS)
+        return [*answer, look]
     if attempts:
         time.sleep(seconds / work.pace(speed))
-    excuse = [text(cannot_answer())] if attempts and asked.news else []
-    return [*excuse, *_work(asked, work, steps, attempts)]
+    return [*answer, *_work(asked, work, steps, attempts)]
+
+
+def _answer(news: str) -> list[Json]:
+    lines = [line for line in news.split("\n") if line.strip()]
+    if any(WARNING not in line for line in lines):
+        return [text(cannot_answer())]
+    return [text(_("Another agent is changing the same lines. I keep my change small."))] if lines else []
+
+
+def _linger(asked: Asked) -> Json | None:
+    """Stay at work until the runner has seen the overlap, at any speed. Not for ever: the other task may not run."""
+    blocks = [block for message in asked.body["messages"][1:] for block in blocks_of(message)]
+    looks = sum(block.get("name") == "Grep" for block in blocks)
+    if looks >= len(_LOOKED_FOR) or any(WARNING in block.get("text", "") for block in blocks):
+        return None
+    return call("Grep", pattern=_LOOKED_FOR[looks])
 
 
 def _is_task_of(scenario: Scenario, asked: Asked) -> bool:
@@ -55,8 +82,8 @@ def _command(title: str, command: str) -> Step:
     return Step(title, ({"tool": "Bash", "command": command},))
 
 
-def _closing(work: Work, message: str) -> list[Step]:
-    commit = f"git add -- {shlex.join(work.files)} && git commit --message {shlex.quote(message)}"
+def _closing(steps: tuple[Step, ...], message: str) -> list[Step]:
+    commit = f"git add -- {shlex.join(files_written(steps))} && git commit --message {shlex.quote(message)}"
     return [_command(_("Run the tests"), CHECK), _command(_("Commit"), commit)]
 
 

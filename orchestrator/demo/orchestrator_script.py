@@ -28,10 +28,18 @@ def play_orchestrator(asked: Asked, scenarios: list[Scenario], speed: float) -> 
         return [*excuse, call("finish", summary=summary)]
     moves = _moves(events, scenarios)
     if replies >= len(moves):
-        return excuse or [text(_("The script has nothing more to do for now."))]
+        return excuse or [text(_remark(events))]
     if any(block.get("name") in ("extend", "reassign") for block in moves[replies]):
         time.sleep(_TROUBLE_SECONDS / min(speed, WATCHABLE_SPEED))
     return [*excuse, *moves[replies]]
+
+
+def _remark(events: list[Json]) -> str:
+    if _of_kind(events, "would_conflict"):
+        return _("Two agents are changing the same lines. Both are warned, and I let them finish.")
+    if _of_kind(events, "check_failed"):
+        return _("A task passes the tests alone, but not once merged. Its agent has been given the output.")
+    return _("The script has nothing more to do for now.")
 
 
 def _this_turn(asked: Asked) -> tuple[list[Json], int]:
@@ -56,7 +64,7 @@ def _moves(events: list[Json], scenarios: list[Scenario]) -> list[list[Json]]:
         moves.append([call("read_output", agent=event["agent"])])
         moves.append([text(seen), call("extend", task=event["task"], minutes=_EXTRA_MINUTES)])
     repairable = {known.id for known in scenarios if known.work and known.work.repair}
-    for event in _of_kind(events, "conflict", "check_failed"):
+    for event in _of_kind(events, "conflict"):  # After a failed check, the runner sends the task back itself.
         if event["status"] == "blocked" and event["task"] in repairable:
             seen = _("The merge of {task} was refused. I send it back to {agent}.").format_map(event)
             moves.append([text(seen), call("reassign", task=event["task"])])
@@ -80,7 +88,7 @@ def _plan(asked: Asked, scenarios: list[Scenario], speed: float) -> Json:
             "group": known.work.group if known.work.group in groups else None,
             "level": cards[known.id].get("level") or known.work.level,
             "minutes": cards[known.id].get("minutes") or known.work.planned_minutes(speed),
-            "files": known.work.files,
+            "files": known.work.planned_files,
         }
         for known in scenarios
         if known.work and known.id in cards and _is_unedited(cards[known.id], known)

@@ -19,6 +19,10 @@ class Step(Struct, frozen=True, forbid_unknown_fields=True):
     calls: tuple[dict[str, str], ...]  # Each is `tool`, and that tool's input.
 
 
+def files_written(steps: tuple[Step, ...]) -> list[str]:
+    return sorted({call["file_path"] for step in steps for call in step.calls if call["tool"] in ("Write", "Edit")})
+
+
 class Work(Struct, frozen=True, forbid_unknown_fields=True):
     group: str
     level: str
@@ -29,6 +33,7 @@ class Work(Struct, frozen=True, forbid_unknown_fields=True):
     steps: tuple[Step, ...]
     manual_checks: tuple[str, ...] = ()
     overruns: bool = False  # Its `minutes` are less than its `seconds`, and follow the rehearsal's speed as they do.
+    unplanned: tuple[str, ...] = ()  # Files that it shares with another task, and that the plan does not foresee.
     repair: tuple[Step, ...] = ()  # If its merge is refused: what it does once it has merged the mission branch.
 
     def pace(self, speed: float) -> float:
@@ -38,9 +43,8 @@ class Work(Struct, frozen=True, forbid_unknown_fields=True):
         return round(self.minutes / self.pace(speed), 6) if self.overruns else self.minutes
 
     @property
-    def files(self) -> list[str]:
-        calls = (call for step in (*self.steps, *self.repair) for call in step.calls)
-        return sorted({call["file_path"] for call in calls if call["tool"] in ("Write", "Edit")})
+    def planned_files(self) -> list[str]:
+        return [path for path in files_written(self.steps) if path not in self.unplanned]
 
 
 class Scenario(Struct, frozen=True, forbid_unknown_fields=True):

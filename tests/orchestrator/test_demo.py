@@ -10,8 +10,10 @@ import pytest
 from kanban.project import open_board
 from orchestrator.demo.project import open_demo
 from orchestrator.demo.script import DemoScript
+from orchestrator.mission.events import MergeRejected, Overlapped
 from orchestrator.rehearsal.exchange import Asked, text
 from orchestrator.rehearsal.server import MessagesServer
+from orchestrator.runner.journal import Journal
 from orchestrator.runner.missions import journals
 from orchestrator.runner.output import last_lines
 from tests.orchestrator.stage import KEY, wait_for
@@ -25,10 +27,21 @@ def servers_of(root):
 
 
 def assert_trouble_was_dealt_with(root, git):
-    """Returns the task whose merge was refused."""
+    """Returns the task that conflicted, and the one that failed the check."""
     (journal,) = journals(root)
     tasks = journal.mission.tasks
-    (again,) = [task for task in tasks.values() if task.attempts > 1]
+    (again,) = [tasks[key] for key in ("search", "sold-out") if tasks[key].attempts > 1]
+    (caught,) = [tasks[key] for key in ("discounts", "delivery") if tasks[key].attempts > 1]
+    assert sum(task.attempts for task in tasks.values()) == len(tasks) + 2
+    assert "from shop.discounts import" in git("show", "pupitre/todo:shop/delivery.py")
+    events = [event for entry in Journal(journal.folder).read() for event in entry.events]
+    (refused,) = [e for e in events if isinstance(e, MergeRejected) and e.task == caught.id]
+    assert "No module named 'shop.offers'" in refused.reason.detail
+    (overlap,) = [event for event in events if isinstance(event, Overlapped)]
+    assert ({overlap.task, overlap.other}, overlap.files) == ({"search", "sold-out"}, ("shop/catalogue.py",))
+    for key in ("search", "sold-out"):
+        said = last_lines(journal.folder.output(tasks[key]), 500)
+        assert "I keep my change small" in said and "cannot act" not in said
     assert git("log", "-1", "--format=%s", again.work.commit) == "Merge pupitre/todo"
     assert "product.stock and _plain(words) in" in git("show", "pupitre/todo:shop/catalogue.py")
     assert "CONFLICT (content)" in last_lines(journal.folder.output(again), 500)
@@ -36,21 +49,23 @@ def assert_trouble_was_dealt_with(root, git):
     assert [name for name in calls if name in ("read_output", "extend")] == ["read_output", "extend"]
     assert calls.count("reassign") == 1
     assert (tasks["quantities"].extra_minutes, journal.mission.taken_over) == (1, None)
-    return again.id
+    return again.id, caught.id
 
 
-@pytest.mark.parametrize("late", ["search", "sold-out"])
-def test_the_conflict_is_resolved_whichever_task_is_merged_second(root, pupitre, git, monkeypatch, late):
+@pytest.mark.parametrize("late", [("search", "discounts"), ("sold-out", "delivery")])
+def test_trouble_is_repaired_whichever_task_is_merged_second(root, pupitre, git, monkeypatch, late):
     store = open_board(open_demo(root))
-    for card in store.snapshot().columns["todo"]:
-        if card.id not in ("search", "sold-out", "quantities"):
-            store.update(card.id, {"column": "backlog"})
-    script, title = DemoScript(speed=1000), store.card(late).title
+    for card in ("receipt", "guide"):
+        store.update(card, {"column": "backlog"})
+    script, pairs = DemoScript(speed=1000), ({"search", "sold-out"}, {"discounts", "delivery"})
 
     def held_back(asked):
-        if asked.opening.startswith(f"# Task: {title}"):
-            wait_for(lambda: {"search", "sold-out"} & {t.id for t in journals(root)[0].recorded.having("merged")})
-        return script(asked)
+        answer = script(asked)
+        reports = any(block.get("name") == "report" for block in answer.blocks)
+        for key, pair in zip(late, pairs, strict=True):
+            if reports and asked.opening.startswith(f"# Task: {store.card(key).title}"):
+                wait_for(lambda pair=pair: pair & {task.id for task in journals(root)[0].recorded.having("merged")})
+        return answer
 
     with MessagesServer(held_back, KEY) as server:
         monkeypatch.setenv("ANTHROPIC_BASE_URL", server.url)
@@ -96,6 +111,8 @@ def test_a_rehearsal_outlives_its_terminal_whatever_the_users_git_and_proxy_sett
     tests = subprocess.run([sys.executable, "-m", "unittest"], cwd=result, capture_output=True, text=True)
     assert tests.returncode == 0 and "Ran 11 tests" in tests.stderr
     assert_trouble_was_dealt_with(root, git)
+
+    assert pupitre("mission", "audit").stdout.count("not in your branch yet") == 7
 
     reopened = pupitre("demo", root, "--rehearsal")
     assert "7/7" in reopened.stdout and LABEL in reopened.stdout
