@@ -4,13 +4,19 @@ from typing import Any
 
 import msgspec
 
+from orchestrator import advice
+from orchestrator.forecast.learning import little_history
+from orchestrator.forecast.predict import Bar, Range, predict
 from orchestrator.mission.brief import Reason
 from orchestrator.mission.budgets import agent_seconds, minutes_allowed, minutes_left, seconds_spent
 from orchestrator.mission.queue import in_queue_order, reason_of
 from orchestrator.mission.state import Agent, Mission, Task, Usage
 from orchestrator.reasons import explain
+from orchestrator.workspace.uncommitted import uncommitted_paths
 
 Json = dict[str, Any]
+
+_MOST_NAMES = 20
 
 
 def _all_fields(data: msgspec.Struct) -> Json:
@@ -77,6 +83,42 @@ def skipped_view(mission: Mission) -> list[Json]:
     ]
 
 
+def _range_view(figures: Range, digits: int) -> Json:
+    return {name: round(value, digits) for name, value in figures._asdict().items()}
+
+
+def forecast_view(mission: Mission, *, lanes: bool = True) -> Json | None:
+    if (forecast := predict(mission, uncommitted_paths(mission))) is None:
+        return None
+    past = mission.brief.calibration
+    view: Json = {
+        "minutes": _range_view(forecast.minutes, 2),
+        "cost": _range_view(forecast.cost, 4) if forecast.cost else None,
+        "fits_budget": None if forecast.fits_budget is None else round(forecast.fits_budget, 2),
+        "fits_cap": None if forecast.fits_cap is None else round(forecast.fits_cap, 2),
+        "critical_path": forecast.critical_path,
+        "by_agents": [{"agents": agents, "minutes": round(time, 2)} for agents, time in forecast.by_agents.items()],
+        "enough_agents": forecast.enough_agents,
+        "advice": advice.on_agents(forecast) or None,
+        "warnings": [
+            {"code": reason.code, "message": advice.warning(reason), "names": reason.names[:_MOST_NAMES]}
+            for reason in forecast.warnings
+        ],
+        "history": {"tasks": past.tasks, "missions": past.missions, "little": little_history(past)},
+        "overhead_seconds": forecast.overheads,
+        "assumed": forecast.assumed,
+    }
+    if lanes:
+        view["lanes"] = [
+            {"agent": agent, "tasks": [_bar_view(bar) for bar in bars]} for agent, bars in forecast.lanes.items()
+        ]
+    return view
+
+
+def _bar_view(bar: Bar) -> Json:
+    return {"id": bar.task, "start": round(bar.start, 2), "end": round(bar.end, 2), "merged": round(bar.merged, 2)}
+
+
 def status_view(mission: Mission) -> Json:
     return {
         "format": 1,
@@ -88,6 +130,7 @@ def status_view(mission: Mission) -> Json:
         "summary": mission.summary,
         "agent_minutes": mission.agent_minutes,
         "minutes_spent": _minutes(mission.elapsed),
+        "forecast": forecast_view(mission),
         "offline": mission.brief.offline,
         "notice": mission.brief.notice or None,
         "settings": settings_view(mission),

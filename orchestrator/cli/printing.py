@@ -1,14 +1,19 @@
 """A mission as plain text."""
 
-from textwrap import indent
+from shutil import get_terminal_size
+from textwrap import fill, indent
 
 from kanban.cli.printing import as_table
 from kanban.text import one_line
 from orchestrator.config import load_config
-from orchestrator.display import plan, progress, words
+from orchestrator.display import forecast, plan, progress, words
+from orchestrator.forecast.predict import predict
 from orchestrator.i18n import _
 from orchestrator.mission.state import Mission, Task
 from orchestrator.reasons import explain
+from orchestrator.workspace.uncommitted import uncommitted_paths
+
+_WIDEST = 100
 
 
 def _paragraphs(*blocks: str) -> str:
@@ -29,8 +34,23 @@ def plan_text(mission: Mission) -> str:
         _listed(_("Removed since the previous plan:"), list(mission.removed)),
         _listed(_("Left out:"), plan.left_out(mission)),
         plan.totals(mission),
+        _forecast(mission),
         as_table(plan.terms(mission, load_config())),
     )
+
+
+def _forecast(mission: Mission) -> str:
+    if (found := predict(mission, uncommitted_paths(mission))) is None:
+        return ""
+    width = max(30, min(_WIDEST, get_terminal_size().columns) - 3)
+    lines = [
+        as_table(forecast.figures(found, mission)),
+        *("".join(text for text, _tone in row).rstrip() for row in forecast.timeline(found, mission, width)),
+        *forecast.legend(found, mission),
+        *(fill(f"! {line}", width, subsequent_indent="  ") for line in forecast.warnings(found)),
+        fill(forecast.grounds(found, mission), width),
+    ]
+    return _listed(_("Forecast"), lines)
 
 
 def _planned(task: Task, mission: Mission, start: str) -> str:
@@ -65,6 +85,7 @@ def status_text(mission: Mission) -> str:
         "\n".join([progress.headline(mission), *([explain(mission.reason)] if mission.reason else [])]),
         "\n".join(task_line(task, mission) for task in mission.tasks.values()),
         _listed(_("Left out:"), plan.left_out(mission)),
+        _forecast(mission),
         _closing(mission) if mission.ended and mission.launch else "",
     )
 

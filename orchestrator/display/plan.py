@@ -4,6 +4,7 @@ import shlex
 
 from orchestrator.config import Config
 from orchestrator.display import words
+from orchestrator.display.forecast import dollars
 from orchestrator.display.runtime_terms import runtime_terms
 from orchestrator.i18n import _
 from orchestrator.mission.brief import Group, Program, Sandbox
@@ -64,11 +65,26 @@ def terms(mission: Mission, config: Config) -> list[tuple[str, str]]:
         (_("Merges"), _("automatic") if settings.auto_merge else _("decided by the orchestrator")),
         (_("Setup"), settings.setup or _("none")),
         (_("Check"), settings.check or _("none: merges are not tested")),
+        *_safeguards(mission),
         *((_("Tools"), f"{', '.join(names)}: {tools}") for tools, names in by_tools.items()),
         *((_("Note"), note) for note in notes),
         *sandbox_terms(settings.sandbox, outside=outside),
         *runtime_terms(mission, config),
     ]
+
+
+def _safeguards(mission: Mission) -> list[tuple[str, str]]:
+    settings, rows = mission.settings, []
+    if settings.check:
+        rows.append((_("Check limit"), words.minutes(settings.check_minutes)))
+    if settings.final_check:
+        rows.append((_("Final check"), settings.final_check))
+    if settings.review:
+        rows.append((_("Review"), _("before each merge, by {model}").format(model=mission.brief.reviewer_model)))
+    if settings.max_cost:
+        cap = _("{amount}; only models with a known price count").format(amount=dollars(settings.max_cost))
+        rows.append((_("Spending cap"), cap))
+    return rows
 
 
 def _tools(group: Group, program: Program) -> str:

@@ -104,6 +104,28 @@ class Settings(Data, frozen=True):
     sandbox: Sandbox = Sandbox()
 
 
+class Ratio(Data, frozen=True):
+    """How an actual figure compares with the expected one, in natural logarithms."""
+
+    shift: float = 0
+    by_trait: dict[str, float] = {}  # Added to the shift, for a level or a group.
+    doubt: float = 0.6  # The deviation of the error that all tasks of a mission share.
+    spread: float = 0.6  # That of each task's own.
+
+
+class Calibration(Data, frozen=True):
+    """What the repository's past missions teach. The defaults are the prior."""
+
+    tasks: int = 0
+    missions: int = 0
+    time: Ratio = Ratio()
+    cost: Ratio = Ratio()
+    first_try: dict[str, float] = {}  # By trait, and under "" for all.
+    timings: dict[str, float] = {}  # The usual seconds of `setup` and `check`.
+    rates: dict[str, float] = {}  # The usual dollars of a minute's work, for each model that has a price.
+    steering_minutes: float = 0.25  # The orchestrator's own work, for each task.
+
+
 class Brief(Data, frozen=True):
     name: str
     root: str
@@ -127,6 +149,7 @@ class Brief(Data, frozen=True):
     # The repository's CLAUDE.md or AGENTS.md. It ends every agent's instructions, and is stored once.
     conventions: str = ""
     programs: dict[str, Program] = {}
+    calibration: Calibration = Calibration()
 
     def group(self, name: str | None) -> Group:
         return self._with_conventions(self.groups[name] if name else self.generalist)
@@ -136,6 +159,11 @@ class Brief(Data, frozen=True):
 
     def _with_conventions(self, group: Group) -> Group:
         return replace(group, instructions=f"{group.instructions}\n\n{self.conventions}") if self.conventions else group
+
+    @property
+    def reviewer_model(self) -> str:
+        reviewer = self.specialists.get("reviewer")
+        return (reviewer.model if reviewer else None) or self.settings.models["medium"]
 
     def program(self, runtime: str | None) -> Program:
         return self.programs.get(runtime or "", Program("builtin"))

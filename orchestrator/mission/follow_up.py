@@ -22,10 +22,13 @@ def follow_up(decision: Decision) -> None:
 
 def start_what_can_start(decision: Decision) -> None:
     while found := next_assignment(decision.mission):
-        task, agent = found
-        group = decision.mission.group_of_agent(agent, task.spec.group)
-        decision.emit(ev.Assigned(task.id, agent, group, decision.mission.brief.model(task.spec.level, group)))
-        decision.set_status(task, "running")
+        start(decision, *found)
+
+
+def start(decision: Decision, task: Task, agent: str) -> None:
+    group = decision.mission.group_of_agent(agent, task.spec.group)
+    decision.emit(ev.Assigned(task.id, agent, group, decision.mission.brief.model(task.spec.level, group)))
+    decision.set_status(task, "running")
 
 
 def owed_by_orchestrator(mission: Mission) -> Reason | None:

@@ -1,6 +1,7 @@
 """Whether two tasks are expected to change the same files."""
 
 import re
+from collections.abc import Iterable
 from fnmatch import fnmatchcase
 from functools import lru_cache
 
@@ -11,7 +12,32 @@ WARNING = "Overlap warning:"
 @lru_cache(maxsize=65_536)
 def shared_files(one: tuple[str, ...], other: tuple[str, ...]) -> tuple[str, ...]:
     """The paths or globs of `one` that may name a file of `other`."""
-    return tuple(mine for mine in one if any(_may_meet(_plain(mine), _plain(theirs)) for theirs in other))
+    return tuple(mine for mine in one if any(_meet(mine, theirs) for theirs in other))
+
+
+def meeting_patterns(patterns: Iterable[str]) -> dict[str, list[str]]:
+    """For each path or glob, those that may name the same file, itself included."""
+    ordered = sorted(set(patterns), key=lambda pattern: (_stem(pattern), pattern))
+    met: dict[str, list[str]] = {pattern: [] for pattern in ordered}
+    for index, one in enumerate(ordered):
+        for other in ordered[index:]:
+            if not _stem(other).startswith(_stem(one)):
+                break
+            if _meet(one, other):
+                met[one].append(other)
+                met[other] += [one] * (one != other)
+    return met
+
+
+@lru_cache(maxsize=65_536)
+def _stem(pattern: str) -> str:
+    return re.split("[*?]", _plain(pattern))[0]
+
+
+def _meet(one: str, other: str) -> bool:
+    # Most pairs part ways before any wildcard, which is quick to see.
+    stem, others = _stem(one), _stem(other)
+    return (stem.startswith(others) or others.startswith(stem)) and _may_meet(_plain(one), _plain(other))
 
 
 def _plain(pattern: str) -> str:

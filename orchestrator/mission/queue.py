@@ -1,5 +1,6 @@
 """Who works on what, and why the rest waits."""
 
+from collections.abc import Sequence
 from graphlib import TopologicalSorter
 from itertools import chain, count
 
@@ -11,8 +12,8 @@ from orchestrator.mission.statuses import ACCOMPLISHED, SETTLED
 _NAMES = ("athena", "hermes", "apollo", "iris", "orion", "selene", "atlas", "gaia", "helios", "clio", "nike", "eos")
 
 
-def waiting_reason(task: Task, mission: Mission) -> Reason | None:
-    """Why a queued task cannot start now, or None if it can."""
+def waiting_reason(task: Task, mission: Mission, claimants: Sequence[Task] | None = None) -> Reason | None:
+    """Why a queued task cannot start now, or None if it can. Who asks about many tasks finds the claimants once."""
     if mission.budget_spent:
         return Reason("budget_spent")
     if unmet := tuple(need for need in task.spec.needs if mission.tasks[need].status not in ACCOMPLISHED):
@@ -21,7 +22,7 @@ def waiting_reason(task: Task, mission: Mission) -> Reason | None:
         return Reason("mission_paused")
     if task.agent and mission.agents[task.agent].task == task.id:
         return Reason("handover", (task.agent,))
-    if overlapping := _overlapping(task, mission):
+    if task.spec.files and (overlapping := _overlapping(task, _claimants(mission) if claimants is None else claimants)):
         return overlapping
     if (owner := mission.agents.get(task.spec.owner or "")) and owner.task is not None:
         return Reason("owner_busy", (owner.name,))
@@ -30,9 +31,13 @@ def waiting_reason(task: Task, mission: Mission) -> Reason | None:
     return None
 
 
-def _overlapping(task: Task, mission: Mission) -> Reason | None:
-    """Until the other is merged, since a task starts from the mission branch."""
-    for other in mission.having("running", "paused", "review") if task.spec.files else ():
+def _claimants(mission: Mission) -> list[Task]:
+    """A task holds its files until it is merged, since the next one starts from the mission branch."""
+    return mission.having("running", "paused", "review")
+
+
+def _overlapping(task: Task, claimants: Sequence[Task]) -> Reason | None:
+    for other in claimants:
         if files := shared_files(task.spec.files, other.spec.files):
             return Reason("overlap", (other.id,), ", ".join(files[:3]))
     return None
@@ -60,16 +65,18 @@ def in_queue_order(mission: Mission) -> list[Task]:
     return sorted(queued, key=lambda task: (-task.sent_back, -paths[task.id], task.number))
 
 
-def next_assignment(mission: Mission) -> tuple[Task, str] | None:
-    """The next task to start, and its agent's name."""
+def next_assignment(mission: Mission, order: Sequence[Task] | None = None) -> tuple[Task, str] | None:
+    """The next task to start, and its agent's name. `order` is the queue, for a caller who has it already."""
     if len(mission.busy_agents) >= mission.settings.agents:
         return None
-    order = in_queue_order(mission)
-    task = next((task for task in order if waiting_reason(task, mission) is None), None)
+    order, claimants = in_queue_order(mission) if order is None else order, _claimants(mission)
+    task = next((task for task in order if waiting_reason(task, mission, claimants) is None), None)
     if task is None:
         return None
-    awaited = {other.spec.owner for other in order if other.spec.owner and waiting_reason(other, mission) is None}
-    return task, task.spec.owner or _agent_for(task, mission, awaited)
+    if task.spec.owner:
+        return task, task.spec.owner
+    awaited = {each.spec.owner for each in order if each.spec.owner and not waiting_reason(each, mission, claimants)}
+    return task, _agent_for(task, mission, awaited)
 
 
 def _agent_for(task: Task, mission: Mission, awaited: set[str]) -> str:

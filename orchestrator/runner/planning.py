@@ -30,6 +30,7 @@ from orchestrator.runner.folder import MissionFolder
 from orchestrator.runner.journal import Journal, append_entry, create_journal, read_journal
 from orchestrator.runner.missions import journals, on_board, taken_cards
 from orchestrator.runner.output import last_answer
+from orchestrator.runner.past import calibration_from
 from orchestrator.workspace.repository import Repository
 
 _MOST_BYTES = 600_000  # About 150,000 tokens of cards.
@@ -91,11 +92,13 @@ def _brief(store: Store, repository: Repository, request: PlanRequest, name: str
         "auto_merge": request.offline or None,
         "max_cost": request.max_cost,
     }
+    settings = briefing.settings_of(store, board, config, overrides)
     brief = Brief(
         name=name,
         root=str(store.root),
         board=store.name,
-        settings=briefing.settings_of(store, board, config, overrides),
+        settings=settings,
+        calibration=calibration_from(known, settings, config),
         column=request.column,
         objective=request.objective,
         cards=cards,

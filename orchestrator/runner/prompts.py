@@ -1,11 +1,15 @@
 """The messages that the runner writes to models. Their standing instructions are in agents/."""
 
+from math import exp
 from pathlib import Path
 
 import msgspec
 
 from kanban.cards import Card
 from orchestrator import views
+from orchestrator.forecast.fitting import shift_for
+from orchestrator.forecast.learning import little_history
+from orchestrator.mission.brief import Calibration
 from orchestrator.mission.budgets import minutes_allowed
 from orchestrator.mission.state import Mission, Notice, Task
 from orchestrator.reasons import explain
@@ -14,6 +18,7 @@ from orchestrator.specialists import contract
 REPORT_REMINDER = (
     "You have not called `report`. Finish and commit, then call it; if you cannot, report blocked or failed."
 )
+_MOST_LESSONS = 10
 _LANGUAGES = {"fr": "French", "en": "English"}
 
 
@@ -52,7 +57,24 @@ def first_message_of_task(mission: Mission, task: Task, worktree: Path, top: Pat
 def first_message_of_mission(mission: Mission, top: Path) -> str:
     view = views.mission_view(mission)
     facts = {key: view[key] for key in ("objective", "cards", "skipped", "groups", "settings") if view[key]}
-    return f"Plan the mission {mission.name}.{_subfolder(mission, top)}\n\n{_json(facts)}"
+    lessons = _lessons(mission.brief.calibration)
+    return f"Plan the mission {mission.name}.{_subfolder(mission, top)}\n\n{_json(facts)}\n\n{lessons}"
+
+
+def _lessons(past: Calibration) -> str:
+    if not past.tasks:
+        return "This repository has no past mission to learn from, so the forecast's range will be wide."
+    caution = " That is little history: take it as a hint." if little_history(past) else ""
+    lines = [
+        f"Lessons from this repository's past missions ({past.missions}, with {past.tasks} tasks done).{caution}",
+        f"- All: {exp(past.time.shift):.2g} times the planned minutes, {past.first_try['']:.0%} right first time.",
+    ]
+    named = [trait for trait in past.time.by_trait if not trait.endswith(":")]
+    for trait in sorted(named, key=lambda trait: (not trait.startswith("level"), trait))[:_MOST_LESSONS]:
+        ratio = exp(shift_for(past.time, [trait]))
+        lines.append(f"- {trait.replace(':', ' ', 1)}: {ratio:.2g} times, {past.first_try[trait]:.0%}.")
+    lines.append("The forecast applies these ratios itself, so estimate as usual. Use them to choose levels and sizes.")
+    return "\n".join(lines)
 
 
 def question_message(question: str, card: Card | None) -> str:

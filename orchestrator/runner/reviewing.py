@@ -55,7 +55,7 @@ async def review(desk: Desk, task: Task, tip: str, candidate: str) -> None:
     try:
         for _try in range(_TRIES):
             conversation = desk.folder.new_subagent_conversation(task)
-            model = group.model or brief.settings.models["medium"]
+            model = brief.reviewer_model
             assignment = assignment_for(desk, group, link, opening, model, "medium", conversation)
             await (await desk.runtime(brief.orchestrator.runtime)).run(assignment, link)
             if verdicts:

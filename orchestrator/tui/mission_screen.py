@@ -26,6 +26,7 @@ from orchestrator.runner.folder import MissionFolder
 from orchestrator.runner.journal import Journal
 from orchestrator.tui.actions import Actions
 from orchestrator.tui.chat import awaits_answer
+from orchestrator.tui.forecast import Forecaster
 from orchestrator.tui.notice import NoticeBar
 from orchestrator.tui.page import Paragraph, say, sections
 from orchestrator.tui.panes import SHEETS, Panes, tab_titles
@@ -54,6 +55,7 @@ class MissionScreen(Screen[None]):
         self._sheet_tab = "overview"
         self._drawn_tab = ""
         self._first_revision: int | None = None
+        self._forecaster = Forecaster()
         self._journal = Journal(folder)
         self._log: list[Paragraph] = []
         self._launching = self._gone = self._questioned = False
@@ -108,19 +110,24 @@ class MissionScreen(Screen[None]):
             self._changed.clear()
             mission, tab = self._mission, self._sheet_tab
             with refusals_shown(self.app):
-                self._draw(mission, tab, await asyncio.to_thread(self._sheet, mission, tab))
+                self._draw(mission, tab, await asyncio.to_thread(self._sheet, mission, tab, self.app.size.width))
             await self._changed.wait()
 
-    def _sheet(self, mission: Mission, tab: str) -> Sheet:
+    def _sheet(self, mission: Mission, tab: str, screen: int) -> Sheet:
+        # Worked out, since the pane may not be laid out yet: its share of the screen, less its margins.
+        width = (screen * 3 // 5 if screen >= _WIDE else screen) - 6
         if tab == "log":
             self._log = [*self._log, *log_lines(self._journal.read())]
             return Sheet(self._log, footing=mission.branch)
         if tab == "reports":
             return reports_sheet(mission)
         if mission.launch or mission.ended:
-            return team_sheet(mission)
+            return team_sheet(mission, self._forecaster.paragraphs(mission, width))
         if mission.tasks:
-            return plan_sheet(mission, load_config())
+            forecast = self._forecaster.paragraphs(mission, width)
+            # On a small screen, the whole of it would push the tasks out of sight.
+            above, below = (forecast, []) if screen >= _WIDE else (self._forecaster.in_short(), forecast)
+            return plan_sheet(mission, load_config(), above, below)
         return Sheet([], footing=_("Nothing starts before your green light."))
 
     def _draw(self, mission: Mission, tab: str, sheet: Sheet) -> None:

@@ -27,7 +27,8 @@ class Sheet:
     footing: str = ""
 
 
-def plan_sheet(mission: Mission, config: Config) -> Sheet:
+def plan_sheet(mission: Mission, config: Config, above: Sequence[Paragraph], below: Sequence[Paragraph]) -> Sheet:
+    """With the parts of its forecast that go above and below the tasks."""
     starts = plan.starts(mission)
     titles = {card.id: one_line(card.title) for card in mission.brief.cards}
     heading = _("Plan {name}, revision {revision}").format(name=mission.name, revision=mission.revision)
@@ -37,8 +38,10 @@ def plan_sheet(mission: Mission, config: Config) -> Sheet:
         sections(
             titled(heading, [say(mission.summary.strip())]),
             left_out(mission),
+            above,
             *(keyed(task_key(t), _proposed(t, mission, starts[t.id], titles)) for t in mission.tasks.values()),
             titled(_("Removed since the previous plan:"), [say(title, lead="· ") for title in mission.removed]),
+            below,
         ),
         titled(_("What you approve"), [say(value, lead=label.ljust(width)) for label, value in terms]),
         plan.totals(mission),

@@ -20,7 +20,7 @@ _STEP_LOOKS = {"done": ("✓", "good"), "running": ("●", "active"), "pending":
 _INDENT = ("  ", "plain")
 
 
-def team_sheet(mission: Mission) -> Sheet:
+def team_sheet(mission: Mission, forecast: Sequence[Paragraph]) -> Sheet:
     at_work = mission.having("running", "paused")
     working = {task.agent for task in at_work}
     others = [agent for agent in mission.agents.values() if agent.name not in working]
@@ -32,6 +32,7 @@ def team_sheet(mission: Mission) -> Sheet:
             titled(_("At work"), sections(*(keyed(task_key(task), _at_work(task, mission)) for task in at_work))),
             _listed(_("To merge"), mission.having("review"), mission),
             _listed(_("Queue"), in_queue_order(mission), mission),
+            forecast,
             _listed(_("Over"), mission.having(*SETTLED), mission),
             titled(_("Agents") if mission.ended else _("Free agents"), [_free(agent, mission) for agent in others]),
             left_out(mission),

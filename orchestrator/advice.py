@@ -1,0 +1,47 @@
+"""The forecast's conclusions in words, for the user and for the orchestrator."""
+
+from collections.abc import Sequence
+
+from orchestrator.forecast.predict import Forecast
+from orchestrator.i18n import _
+from orchestrator.mission.brief import MAX_AGENTS, Reason
+
+_MOST_NAMES = 5
+_NOTHING = 1 / 60  # Minutes.
+
+
+def some(names: Sequence[str]) -> str:
+    shown = ", ".join(names[:_MOST_NAMES])
+    if len(names) <= _MOST_NAMES:
+        return shown
+    return _("{names} and {count} more").format(names=shown, count=len(names) - _MOST_NAMES)
+
+
+def warning(reason: Reason) -> str:
+    message = {
+        "one_agent_as_fast": _("One agent would be about as fast: the job is short, or its tasks wait for each other."),
+        "same_files": _("These tasks touch the same files ({detail}), so they take turns: {names}."),
+        "uncommitted_changes": _("Agents will not see your uncommitted changes: {names}. Commit what they need."),
+        "held_up": _("This supposes that these tasks go on now: {names}."),
+        "cannot_start": _("Not counted, since they need a dropped task: {names}."),
+    }[reason.code]
+    return message.format(names=some(reason.names), detail=reason.detail)
+
+
+def on_agents(forecast: Forecast) -> str:
+    enough, minutes = forecast.enough_agents, forecast.by_agents
+    if enough is None:
+        return ""
+    if enough == MAX_AGENTS:
+        return _("Even an eighth agent saves time.")
+    one_more = (
+        _("A second agent"),
+        _("A third agent"),
+        _("A fourth agent"),
+        _("A fifth agent"),
+        _("A sixth agent"),
+        _("A seventh agent"),
+        _("An eighth agent"),
+    )[enough - 1]
+    saves = minutes[enough] - minutes[enough + 1] > _NOTHING
+    return (_("{agent} saves almost nothing.") if saves else _("{agent} saves nothing.")).format(agent=one_more)

@@ -1,0 +1,1 @@
+"""What a plan will take, from the real queue on a simulated clock. Pure: no I/O, no clock, seeded draws."""

@@ -1,0 +1,38 @@
+"""The repository's latest missions, from which a new one is calibrated."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import Path
+
+from kanban.errors import Refusal
+from orchestrator.config import PRICES, Config, Price
+from orchestrator.forecast.learning import learn
+from orchestrator.mission.brief import Calibration, Settings
+from orchestrator.mission.state import Mission
+from orchestrator.runner.folder import mission_folders
+from orchestrator.runner.journal import Journal, read_journal
+
+MOST_JOURNALS = 50
+# The tokens of a minute's work, until past missions tell better.
+_WRITTEN, _READ, _OUTPUT = 6_000, 100_000, 1_500
+
+
+def past_missions(root: Path) -> list[Mission]:
+    """Oldest first. A journal that is damaged, or removed meanwhile, teaches nothing."""
+    dated, missions = [], []
+    for folder in mission_folders(root):
+        with suppress(OSError):
+            dated.append((folder.journal.stat().st_mtime, folder))
+    for _time, folder in sorted(dated, key=lambda each: each[0])[-MOST_JOURNALS:]:
+        with suppress(Refusal):
+            missions.append(read_journal(folder).recorded)
+    return missions
+
+
+def calibration_from(known: Sequence[Journal], settings: Settings, config: Config) -> Calibration:
+    rates = {model: _rate(price) for model, price in (PRICES | config.prices).items()}
+    return learn([journal.recorded for journal in known[-MOST_JOURNALS:]], settings, rates)
+
+
+def _rate(price: Price) -> float:
+    return round((_WRITTEN * price.input + _READ * price.cache_read + _OUTPUT * price.output) / 1e6, 6)

@@ -1,0 +1,57 @@
+"""The forecast in the mission panel."""
+
+from orchestrator.display import forecast as shown
+from orchestrator.forecast.predict import Forecast, predict
+from orchestrator.i18n import _
+from orchestrator.mission.state import Mission
+from orchestrator.tui.page import Paragraph, say, titled
+from orchestrator.workspace.uncommitted import uncommitted_paths
+
+_STALE_SECONDS = 15
+_WARNINGS_IN_SHORT = 2
+
+
+class Forecaster:
+    """Works it out again only when what it rests on has changed. It blocks, so call it off the UI thread."""
+
+    def __init__(self) -> None:
+        self._grounds: object = None
+        self._forecast: Forecast | None = None
+
+    def paragraphs(self, mission: Mission, width: int) -> list[Paragraph]:
+        uncommitted = uncommitted_paths(mission)
+        tasks = [(task.spec, task.status, task.stage, task.agent) for task in mission.tasks.values()]
+        grounds = (
+            mission.phase,
+            mission.settings,
+            tasks,
+            mission.timings,
+            mission.elapsed // _STALE_SECONDS,
+            uncommitted,
+        )
+        if grounds != self._grounds:
+            self._grounds, self._forecast = grounds, predict(mission, uncommitted)
+        return _paragraphs(self._forecast, mission, width) if self._forecast else []
+
+    def in_short(self) -> list[Paragraph]:
+        """Of the latest forecast."""
+        if self._forecast is None:
+            return []
+        return [say(shown.headline(self._forecast), "active"), *_warnings(self._forecast)[:_WARNINGS_IN_SHORT]]
+
+
+def _warnings(forecast: Forecast) -> list[Paragraph]:
+    return [Paragraph(((line, "warning"),), ("! ", "warning")) for line in shown.warnings(forecast)]
+
+
+def _paragraphs(forecast: Forecast, mission: Mission, width: int) -> list[Paragraph]:
+    figures = shown.figures(forecast, mission)
+    margin = max(len(label) for label, _value in figures) + 2
+    rows = [
+        *(say(value, lead=label.ljust(margin)) for label, value in figures),
+        *map(Paragraph, shown.timeline(forecast, mission, width)),
+        *(say(line, "muted") for line in shown.legend(forecast, mission)),
+        *_warnings(forecast),
+        say(shown.grounds(forecast, mission), "muted"),
+    ]
+    return titled(_("Forecast"), rows)
