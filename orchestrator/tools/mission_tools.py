@@ -1,5 +1,6 @@
 """How a mission is followed and steered, by the orchestrator and by the user."""
 
+import asyncio
 from collections.abc import Awaitable, Callable
 from typing import Any
 
@@ -48,6 +49,7 @@ async def _propose_plan(caller: Caller, plan: cmd.ProposePlan) -> views.Json:
         "agent_minutes": mission.agent_minutes,
         "starts_at_once": [task.id for task in launched.having("running")],
         "queued": [task.id for task in launched.having("queued")],
+        "forecast": await asyncio.to_thread(views.forecast_view, mission, lanes=False),
         "next": "The user now sees this plan. End your turn: you will be woken when there is news.",
     }
 
