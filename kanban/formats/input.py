@@ -1,0 +1,84 @@
+"""The file or folder to import, read once however many formats look at it."""
+
+import json
+import re
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from kanban import limits
+from kanban.errors import Invalid
+from kanban.i18n import _
+
+# Room is left for the `[source]` table around a value.
+MAX_NESTING = limits.NESTING - 8
+
+
+class Input:
+    def __init__(self, path: Path, *, dates: str | None = None) -> None:
+        self.path = path
+        # "dmy" or "mdy", when the user said how to read 01/02/2025.
+        self.dates = dates
+
+    @cached_property
+    def text(self) -> str:
+        """With "\\n" line ends. A folder has no text: read each of its files with an `Input` of its own."""
+        if self.path.is_dir():
+            return ""
+        with self.path.open("rb") as file:
+            content = file.read(limits.IMPORT_BYTES + 1)
+        if len(content) > limits.IMPORT_BYTES:
+            message = _("this file is over the limit of {limit} MiB. Export it in several parts.")
+            raise Invalid(message.format(limit=limits.IMPORT_BYTES >> 20))
+        try:
+            return content.decode(json.detect_encoding(content)).replace("\r\n", "\n").replace("\r", "\n")
+        except UnicodeDecodeError as error:
+            line = content.count(b"\n", 0, error.start) + 1
+            raise Invalid(_("this file is not UTF-8. Save it again as UTF-8."), line=line) from None
+
+    @cached_property
+    def is_json(self) -> bool:
+        """Whether it starts as JSON does. Ask this first in `recognises`: a damaged file is then refused by line."""
+        return bool(re.match(r'\s*(\{\s*("|\}|$)|\[\s*(\{|\]\s*$|$))', self.text))
+
+    @cached_property
+    def documents(self) -> list[tuple[int, Any]]:
+        """Each JSON value of the file, with its first line: one for JSON, many for JSON lines."""
+        text, decoder, blank = self.text, json.JSONDecoder(), re.compile(r"\s*")
+        found: list[tuple[int, Any]] = []
+        line, start, end = 1, 0, 0
+        while (gap := blank.match(text, end)) and gap.end() < len(text):
+            line, start = line + text.count("\n", start, gap.end()), gap.end()
+            try:
+                value, end = decoder.raw_decode(text, start)
+            except json.JSONDecodeError as error:
+                message = _("invalid JSON at column {column}: {cause}. Correct it, or export the file again.")
+                raise Invalid(message.format(column=error.colno, cause=error.msg), line=error.lineno) from None
+            except (RecursionError, ValueError):  # The second is a number of thousands of digits.
+                raise _too_deep(line) from None
+            _refuse_deep_nesting(value, line)
+            found.append((line, value))
+        return found
+
+    @property
+    def json(self) -> Any:
+        """The file's one JSON value; for JSON lines, the list of them."""
+        return self.documents[0][1] if len(self.documents) == 1 else self.json_lines
+
+    @property
+    def json_lines(self) -> list[Any]:
+        return [value for _line, value in self.documents]
+
+
+def _too_deep(line: int) -> Invalid:
+    message = _("values are nested more than {limit} deep. Flatten them.")
+    return Invalid(message.format(limit=MAX_NESTING), line=line)
+
+
+def _refuse_deep_nesting(value: Any, line: int) -> None:
+    level = [value]
+    for _depth in range(MAX_NESTING + 1):
+        holders = (held.values() if type(held) is dict else held for held in level if type(held) in (dict, list))
+        if not (level := [inner for holder in holders for inner in holder]):
+            return
+    raise _too_deep(line)
