@@ -16,6 +16,10 @@ from kanban.i18n import _
 from kanban.store import Store, refuse_if_read_only
 
 
+def user_editor() -> str:
+    return os.environ.get("VISUAL") or os.environ.get("EDITOR") or "vi"
+
+
 class Draft:
     """`path` holds the user's text until `save` succeeds or `discard` is called."""
 
@@ -28,7 +32,7 @@ class Draft:
         self.path.write_bytes(self._base)
 
     def run_editor(self) -> None:
-        editor = os.environ.get("VISUAL") or os.environ.get("EDITOR") or "vi"
+        editor = user_editor()
         # Through the shell, as git does, since the variable may hold options.
         if status := subprocess.run(f"{editor} {shlex.quote(str(self.path))}", shell=True).returncode:
             message = _('The editor "{editor}" exited with status {status}. Check EDITOR.')

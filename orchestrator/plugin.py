@@ -10,7 +10,7 @@ from kanban.plugins import BoardExtension, Host, Plugin
 class OrchestratorPlugin(Plugin):
     def commands(self) -> Sequence[click.Command]:
         # The modules of `mission` verbs register them as they are imported.
-        from orchestrator.cli import reviewing, steering  # noqa: F401, I001
+        from orchestrator.cli import afterwards, reviewing, steering  # noqa: F401, I001
         from orchestrator.cli import agents, ask, chat, demo, doctor, mcp, planning, report, verbs
 
         missions = [planning.plan, planning.launch, planning.status, chat.chat, verbs.mission]

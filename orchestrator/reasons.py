@@ -32,7 +32,16 @@ def refusal(reason: Reason) -> Refusal:
 
 @cache
 def _templates(_language: str) -> dict[str, str]:
-    return _of_tasks() | _of_missions() | _of_planning() | _of_steering() | _of_models() | _of_git() | _of_news()
+    return (
+        _of_tasks()
+        | _of_missions()
+        | _of_planning()
+        | _of_steering()
+        | _of_results()
+        | _of_models()
+        | _of_git()
+        | _of_news()
+    )
 
 
 def _of_tasks() -> dict[str, str]:
@@ -104,7 +113,9 @@ def _of_planning() -> dict[str, str]:
         "broken_card": "{detail}",
         "in_mission": _("It belongs to the mission {detail}, which is under way."),
         "need_not_done": _("It needs {names}, which is neither done nor in this mission."),
-        "need_not_in_base": _("It needs {names}, whose work is not in your branch yet. Merge {detail} first."),
+        "need_not_in_base": _(
+            "It needs {names}, whose work is not in the starting commit. Merge it, or plan with --base {detail}"
+        ),
         "need_cycle": _("Its needs form a cycle: {names}."),
         "invalid_plan": "The plan was not accepted. Correct all of this, and call the tool again:\n{detail}",
         "no_plan": _(
@@ -152,6 +163,25 @@ def _of_steering() -> dict[str, str]:
         "bad_steps": "Declare from 1 to {detail} steps.",
         "unknown_step": "Steps count from 1, and you have declared {detail}.",
         "unread_messages": "A message has just come for you. Read it, act on it, then report again.",
+    }
+
+
+def _of_results() -> dict[str, str]:
+    return {
+        "awaits_green_light": _("Changes were asked. They wait for the green light: pupitre launch"),
+        "nothing_to_revise": _("{names} has no finished result in this mission. Plan it again, or write to its agent."),
+        "user_inside": _("The user is at work in the worktree. If that is over: pupitre mission resume"),
+        "nothing_to_open": _("{names} has no task under way. Open the mission's worktree: pupitre mission open"),
+        "between_tasks": _("{names} is between two tasks. Try again in a moment."),
+        "discarded": _("The mission was discarded. {detail}"),
+        "kept_worktree": _("{names} could not be saved, so it was kept: {detail}"),
+        "would_conflict_home": _("{detail} has moved on, and the mission branch would conflict with it in {names}."),
+        "held_elsewhere": _(
+            "It was last known in the mission {detail}, launched by {names} in another clone. Ask them, or free it "
+            "with: pupitre mission release CARD"
+        ),
+        "unknown_base": _('"{detail}" is no commit of this repository. Give a branch, a tag or a commit.'),
+        "changes_proposed": "The user asked for changes, as a task that waits for their green light: {detail}",
     }
 
 

@@ -6,6 +6,7 @@ from kanban.text import one_line
 from orchestrator.display import words
 from orchestrator.i18n import _
 from orchestrator.mission import events as ev
+from orchestrator.mission.brief import Reason
 from orchestrator.reasons import explain
 from orchestrator.runner.journal import Entry
 
@@ -36,6 +37,16 @@ def _of_mission(event: ev.Event) -> str:
             return explain(reason)
         case ev.Delayed(None, reason) if reason:
             return explain(reason)
+        case ev.ChangesAsked(spec, subject):
+            return f"{subject}: {_('Changes asked:')} {spec.instruction}"
+        case ev.Relaunched():
+            return _("Green light for the changes.")
+        case ev.Held(agent):
+            return f"{agent or _('Mission')}: {explain(Reason('user_inside'))}"
+        case ev.Discarded(reason) | ev.FinalChecked(Reason() as reason):
+            return explain(reason)
+        case ev.Overlapped(task, other, files):
+            return f"{task}: {explain(Reason('would_conflict', files, other))}"
         case ev.Resumed():
             return _("Resumed.")
         case ev.Ended(phase, summary):

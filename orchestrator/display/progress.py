@@ -1,6 +1,5 @@
 """A launched mission, and its end."""
 
-import shlex
 from textwrap import indent
 
 from kanban.text import printable
@@ -50,10 +49,16 @@ def doing(task: Task, mission: Mission) -> str:
 
 def succeeded(mission: Mission) -> bool:
     checked = not mission.final_check_due and mission.final_failure is None
-    return checked and mission.phase == "finished" and len(mission.having(*ACCOMPLISHED)) == len(mission.tasks)
+    return (
+        checked
+        and mission.phase == "finished"
+        and all(t.status in ACCOMPLISHED or t.withdrawn for t in mission.tasks.values())
+    )
 
 
 def closing_summary(mission: Mission) -> str:
+    if mission.discarded:
+        return explain(mission.discarded)
     if mission.closing_summary:
         return mission.closing_summary
     counts = _("{merged} of {tasks} merged.").format(
@@ -79,10 +84,14 @@ def receipt(mission: Mission) -> str:
     return _("Changed since the green light, perhaps by your own work: {changes}").format(changes=changes)
 
 
-def merge_commands(mission: Mission) -> list[str]:
-    """For the user to run. Pupitre never does."""
-    if mission.launch is None or not mission.having("merged"):
-        return []
-    home = mission.launch.user_branch
-    switch = ["git", "switch", home] if home else ["git", "switch", "--detach", mission.launch.base[:12]]
-    return [shlex.join(switch), shlex.join(["git", "merge", mission.branch])]
+def manual_checks(mission: Mission) -> list[tuple[str, bool]]:
+    """Each with whether the user has ticked it off."""
+    checks = (check for task in mission.having("merged") if task.report for check in task.report.manual_checks)
+    return [(check, check in mission.ticked) for check in dict.fromkeys(checks)]
+
+
+def discard_question(mission: Mission) -> str:
+    return _(
+        "Discard the mission {name}? Its agents stop, its work is saved under refs, its worktrees are removed with "
+        "their ignored files, and all its cards go back."
+    ).format(name=mission.name)

@@ -37,6 +37,8 @@ def status_name(status: str) -> str:
 
 
 def phase_name(mission: Mission) -> str:
+    if mission.discarded:
+        return _("discarded")
     return {
         "planning": _("planning"),
         "proposed": _("waiting for the green light"),

@@ -80,6 +80,24 @@ def apply(mission: Mission, event: ev.Event) -> Mission:
             return replace(mission, timings=mission.timings | {what: latest})
         case ev.FinalChecked(failure):
             return replace(mission, final_checked=True, final_failure=failure)
+        case ev.ChangesAsked():
+            return _changes_asked(mission, event)
+        case ev.Relaunched():
+            queued = {task.id: replace(task, status="queued") for task in mission.having("proposed")}
+            return replace(mission, phase="running", reason=None, tasks=mission.tasks | queued, receipt=None)
+        case ev.Held(name):
+            return replace(mission, held=(*mission.held, name))
+        case ev.Released(name, work):
+            if work:
+                mission = _task(mission, mission.agents[name].last_task or "", work=work)
+            return replace(mission, held=tuple(held for held in mission.held if held != name))
+        case ev.CheckTicked(check, done):
+            return replace(mission, ticked=(*(each for each in mission.ticked if each != check), *[check] * done))
+        case ev.Discarded(reason, user_branch):
+            mission = replace(_at_home(mission, user_branch), moved_cards={}, held=())
+            return replace(mission, phase="stopped", discarded=reason, kept_worktrees=None)
+        case ev.PutAway(kept):
+            return replace(mission, kept_worktrees=kept)
         case ev.ReceiptTaken(changes):
             return replace(mission, receipt=changes)
     return _apply_to_task(mission, event)
@@ -179,6 +197,23 @@ def _proposed(mission: Mission, plan: ev.PlanProposed) -> Mission:
         skipped=plan.skipped,
         removed=tuple(task.spec.title for key, task in mission.tasks.items() if key not in tasks),
     )
+
+
+def _at_home(mission: Mission, user_branch: str | None) -> Mission:
+    """The cards that the user speaks of are those of the branch they are on now."""
+    return replace(mission, launch=mission.launch and replace(mission.launch, user_branch=user_branch))
+
+
+def _changes_asked(mission: Mission, event: ev.ChangesAsked) -> Mission:
+    task = Task(event.spec, len(mission.tasks) + 1, revises=event.subject, background=event.background)
+    if waiting := mission.tasks.get(task.id):
+        task = replace(waiting, spec=event.spec)
+    moved = {card: column for card, column in mission.moved_cards.items() if card not in task.spec.cards}
+    mission = replace(mission, tasks=mission.tasks | {task.id: task}, revision=mission.revision + 1, moved_cards=moved)
+    if not mission.ended:
+        return mission
+    mission = replace(_at_home(mission, event.user_branch), final_checked=False, final_failure=None)
+    return replace(mission, phase="proposed", closing_summary="", taken_over=None, reminded=False, inbox=())
 
 
 def _status_changed(mission: Mission, event: ev.StatusChanged) -> Mission:

@@ -138,6 +138,9 @@ class Brief(Data, frozen=True):
     cards: tuple[SentCard, ...] = ()
     left_out: tuple[LeftOut, ...] = ()
     offline: bool = False
+    # With --base: what the user typed, and its commit. Otherwise the mission starts from HEAD at the green light.
+    base_name: str | None = None
+    base: str | None = None
     language: str = "en"
     # The user's own label for an endpoint that is not a hosted model, shown wherever its replies are.
     notice: str = ""

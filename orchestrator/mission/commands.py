@@ -107,6 +107,36 @@ class GreenLight(Steering, frozen=True):
     launch: Launch
 
 
+class Afterwards(Steering, frozen=True):
+    """From the user alone, and whether or not the mission has ended."""
+
+
+class Revise(Afterwards, frozen=True):
+    subject: str
+    message: str
+    background: str = ""
+    user_branch: str | None = None
+
+
+class Hold(Afterwards, frozen=True):
+    agent: str | None = None
+
+
+class Release(Afterwards, frozen=True):
+    agent: str | None = None
+    work: Work | None = None
+
+
+class TickCheck(Afterwards, frozen=True):
+    check: str
+    done: bool = True
+
+
+class Discard(Afterwards, frozen=True):
+    reason: str = ""
+    user_branch: str | None = None
+
+
 class Tick(Command, frozen=True):
     pass
 

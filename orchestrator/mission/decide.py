@@ -1,7 +1,7 @@
 """The one way in: from a command to the events that follow from it."""
 
 from orchestrator.mission import events as ev
-from orchestrator.mission.commands import Command, GreenLight, Steering, Stop
+from orchestrator.mission.commands import Command, Discard, GreenLight, Hold, Revise, Steering, Stop, TickCheck
 from orchestrator.mission.decision import Decision
 from orchestrator.mission.follow_up import follow_up
 from orchestrator.mission.outcomes import record
@@ -19,7 +19,11 @@ def decide(mission: Mission, command: Command | ev.Fact, now: float, by: Actor =
         if not isinstance(command, ev.Noticed):
             return decision.events
     elif isinstance(command, Steering):
-        if by == "user" and mission.phase == "paused" and not isinstance(command, Stop | GreenLight):
+        if (
+            by == "user"
+            and mission.phase == "paused"
+            and not isinstance(command, Stop | GreenLight | Discard | Hold | Revise | TickCheck)
+        ):
             _resume(decision)
         steer(decision, command)
     else:
@@ -33,5 +37,5 @@ def _resume(decision: Decision) -> None:
     cause = decision.mission.reason
     decision.emit(ev.Resumed())
     for task in decision.mission.having("paused"):
-        if task.reason == cause:
+        if task.reason == cause and task.agent not in decision.mission.held:
             decision.set_status(task, "running")

@@ -50,11 +50,11 @@ class Decision:
     def require_live(self) -> None:
         if self.mission.ended:
             raise Refused("ended")
-        if self.mission.launch is None:
+        if self.mission.launch is None or self.mission.phase == "proposed":
             raise Refused("not_launched")
 
     def end(self, event: ev.Ended) -> None:
-        for task in self.mission.having("queued", "running", "paused"):
+        for task in self.mission.having("proposed", "queued", "running", "paused") if self.mission.launch else ():
             self.set_status(task, "dropped", Reason(f"mission_{event.phase}"))
         for task in self.mission.having("review"):
             self.set_status(task, "review", Reason("not_merged"))

@@ -231,6 +231,40 @@ class Ended(Event, frozen=True):
     by: Actor
 
 
+class ChangesAsked(Event, frozen=True):
+    spec: TaskSpec
+    subject: str
+    background: str
+    user_branch: str | None
+
+
+class Relaunched(Event, frozen=True):
+    """The green light for the changes that were asked."""
+
+
+class Held(Event, frozen=True):
+    agent: str
+
+
+class Released(Event, frozen=True):
+    agent: str
+    work: Work | None
+
+
+class CheckTicked(Event, frozen=True):
+    check: str
+    done: bool
+
+
+class Discarded(Event, frozen=True):
+    reason: Reason
+    user_branch: str | None
+
+
+class PutAway(Fact, frozen=True):
+    kept: tuple[Reason, ...]
+
+
 class ReceiptTaken(Fact, frozen=True):
     changes: tuple[Reason, ...]
 

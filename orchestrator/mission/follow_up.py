@@ -5,7 +5,7 @@ from orchestrator.mission.brief import Reason
 from orchestrator.mission.budgets import minutes_left, overruns
 from orchestrator.mission.decision import Decision
 from orchestrator.mission.queue import next_assignment
-from orchestrator.mission.state import Mission, Task
+from orchestrator.mission.state import MISSION_WORKTREE, Mission, Task
 
 
 def follow_up(decision: Decision) -> None:
@@ -32,11 +32,16 @@ def start(decision: Decision, task: Task, agent: str) -> None:
 
 
 def owed_by_orchestrator(mission: Mission) -> Reason | None:
-    if mission.phase != "running" or mission.unattended:
+    if mission.phase != "running" or mission.unattended or mission.held:
         return None
     if waiting := tuple(task.id for task in mission.having("review") if not task.merging):
         return Reason("merge_owed", waiting)
     return Reason("finish_owed") if mission.all_settled else None
+
+
+def may_merge(task: Task, mission: Mission) -> bool:
+    """Its merge is asked for, and the user is neither in the mission's worktree nor in its agent's."""
+    return task.merging and not {MISSION_WORKTREE, task.agent}.intersection(mission.held)
 
 
 def _watch_budgets(decision: Decision) -> None:
@@ -79,7 +84,7 @@ def _merge_and_finish(decision: Decision) -> None:
         for task in mission.having("review"):
             if not task.merging:
                 decision.emit(ev.MergeRequested(task.id))
-    if mission.thinking or mission.busy_agents:
+    if mission.thinking or mission.busy_agents or mission.held:
         return
     if mission.unattended:
         if mission.all_settled and not any(notice.what.code == "user_says" for notice in mission.inbox):
@@ -100,12 +105,16 @@ def _wake(decision: Decision) -> None:
 
 def _standstill(mission: Mission) -> Reason | None:
     """Why nothing can go on without the user, or None while something can."""
-    if mission.thinking or any(task.status == "running" or task.merging for task in mission.tasks.values()):
+    if mission.thinking or any(task.status == "running" or may_merge(task, mission) for task in mission.tasks.values()):
         return None
     if any(mission.tasks[agent.task].status != "paused" for agent in mission.busy_agents if agent.task):
         return None
+    if mission.held:
+        return Reason("user_inside")
     if mission.budget_spent and mission.having("queued"):
         return Reason("budget_spent")
     if paused := mission.having("paused"):
         return Reason("agents_paused", tuple(str(task.agent) for task in paused))
+    if mission.having("proposed"):
+        return Reason("awaits_green_light")
     return Reason("needs_user", tuple(task.id for task in mission.having("blocked", "failed", "review")))

@@ -122,7 +122,7 @@ def _end_turn(decision: Decision, turn: cmd.EndTurn) -> None:
     mission = decision.mission
     if turn.failure:
         decision.emit(ev.TurnEnded())
-        if mission.live:
+        if mission.live and mission.phase != "proposed":
             decision.emit(ev.TookOver(Reason("orchestrator_failed", detail=turn.failure.detail or turn.failure.code)))
         elif not mission.ended:
             decision.emit(ev.PlanningFailed(turn.failure))

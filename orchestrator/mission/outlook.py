@@ -12,7 +12,7 @@ from orchestrator.mission.state import Launch, Mission
 def at_green_light(mission: Mission) -> Mission:
     """The proposed plan just after a launch, from the queue's own rules: what starts, and what waits."""
     decision = Decision(mission, "user")
-    decision.emit(ev.Launched(Launch("", None, "", "")))
+    decision.emit(ev.Relaunched() if mission.launch else ev.Launched(Launch("", None, "", "")))
     start_what_can_start(decision)
     return decision.mission
 

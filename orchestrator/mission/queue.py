@@ -24,7 +24,7 @@ def waiting_reason(task: Task, mission: Mission, claimants: Sequence[Task] | Non
         return Reason("handover", (task.agent,))
     if task.spec.files and (overlapping := _overlapping(task, _claimants(mission) if claimants is None else claimants)):
         return overlapping
-    if (owner := mission.agents.get(task.spec.owner or "")) and owner.task is not None:
+    if (owner := mission.agents.get(task.spec.owner or "")) and (owner.task is not None or owner.name in mission.held):
         return Reason("owner_busy", (owner.name,))
     if len(mission.busy_agents) >= mission.settings.agents:
         return Reason("no_free_agent")
@@ -44,6 +44,8 @@ def _overlapping(task: Task, claimants: Sequence[Task]) -> Reason | None:
 
 
 def reason_of(task: Task, mission: Mission) -> Reason | None:
+    if task.status == "proposed" and mission.launch:
+        return Reason("awaits_green_light")
     return waiting_reason(task, mission) if task.status == "queued" else task.reason
 
 
@@ -83,7 +85,7 @@ def _agent_for(task: Task, mission: Mission, awaited: set[str]) -> str:
     # An agent that has worked already has its worktree set up.
     at_hand = (agent.name for agent in mission.agents.values() if agent.group == task.spec.group)
     standing = (m for m in mission.brief.group(task.spec.group).members if mission.group_of_agent(m) == task.spec.group)
-    busy = {agent.name for agent in mission.busy_agents}
+    busy = {agent.name for agent in mission.busy_agents} | set(mission.held)
     if free := next((name for name in chain(at_hand, standing) if name not in busy | awaited), None):
         return free
     taken = {

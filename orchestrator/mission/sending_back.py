@@ -12,6 +12,10 @@ from orchestrator.mission.state import Task
 def send_back(decision: Decision, task: Task, agent: str | None, level: Level | None, note: str | None) -> None:
     if task.status in ("merged", "dropped"):
         raise Refused("task_settled", task.id)
+    if task.status == "proposed":
+        raise Refused("awaits_green_light")
+    if task.agent in decision.mission.held:
+        raise Refused("user_inside")
     if task.merging:
         raise Refused("merging", task.id)
     if task.attempts >= MAX_ATTEMPTS and decision.by != "user":

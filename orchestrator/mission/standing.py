@@ -6,8 +6,8 @@ from orchestrator.mission.state import Mission, Task
 from orchestrator.mission.statuses import SETTLED, Status
 
 # A card shows its task in trouble, else its least advanced.
-_SHOWN_FIRST: tuple[Status, ...] = ("failed", "blocked", "paused", "queued", "running", "review")
-_ROLES = {"failed": "blocked", "paused": "running"}
+_SHOWN_FIRST: tuple[Status, ...] = ("failed", "blocked", "paused", "queued", "running", "review", "proposed")
+_ROLES = {"failed": "blocked", "paused": "running", "proposed": "review"}
 
 
 class Standing(Data, frozen=True):
@@ -29,18 +29,27 @@ def standings(mission: Mission) -> dict[str, Standing]:
 
 
 def _standing(tasks: tuple[Task, ...], mission: Mission) -> Standing:
+    if mission.discarded:
+        return Standing(None, "dropped", mission.discarded, tasks[0], tasks)
+    # Changes that were asked for and then dropped leave the result as it was.
+    tasks = tuple(task for task in tasks if not task.withdrawn)
     if open_tasks := [task for task in tasks if task.status not in SETTLED]:
         task = min(open_tasks, key=lambda task: _SHOWN_FIRST.index(task.status))
-        role = None if mission.ended else _ROLES.get(task.status, task.status)
+        role = _unfinished(task) if mission.ended else _ROLES.get(task.status, task.status)
         return Standing(role, task.status, reason_of(task, mission), task, tasks)
     dropped = [task for task in tasks if task.status == "dropped"]
     cut_short = [task for task in dropped if task.reason and task.reason.code != "dropped"]
     if cut_short or len(dropped) == len(tasks):
         task = (cut_short or dropped)[0]
-        return Standing(None, "dropped", task.reason, task, tasks)
+        return Standing(_unfinished(task), "dropped", task.reason, task, tasks)
     if dropped:
         reason = Reason("partly_dropped", tuple(task.id for task in dropped))
         return Standing("review", "dropped", reason, dropped[0], tasks)
     if merged := [task for task in tasks if task.status == "merged"]:
         return Standing("done", "merged", merged[-1].reason, merged[-1], tasks)
     return Standing("review", "unchanged", tasks[0].reason, tasks[0], tasks)
+
+
+def _unfinished(task: Task) -> str | None:
+    """A card whose first result is merged has something to review, whatever became of the changes asked."""
+    return "review" if task.revises else None

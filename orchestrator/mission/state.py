@@ -11,6 +11,8 @@ Phase = Literal["planning", "proposed", "running", "paused", "interrupted", "fin
 Stage = Literal["preparing", "starting", "working", "reported"]
 Actor = Literal["user", "orchestrator", "runner"]
 
+MISSION_WORKTREE = ""  # Among the names of the agents whose worktrees the user is in.
+
 
 class TaskSpec(Data, frozen=True):
     id: Annotated[str, Meta(description="Short and unique, such as login-api.")]
@@ -106,6 +108,8 @@ class Task(Data, frozen=True):
     merge_order: int = 0
     approval: Approval | None = None
     verdict: Verdict | None = None  # On the last command that waited.
+    revises: str | None = None  # The card or task whose result the user commented on.
+    background: str = ""
     looped: bool = False
     rejection: Reason | None = None  # Why its last merge did not happen.
     review: str | None = None
@@ -116,6 +120,10 @@ class Task(Data, frozen=True):
     @property
     def id(self) -> str:
         return self.spec.id
+
+    @property
+    def withdrawn(self) -> bool:
+        return self.revises is not None and self.reason == Reason("dropped")
 
 
 class Agent(Data, frozen=True):
@@ -172,6 +180,10 @@ class Mission(Data, frozen=True):
     timings: dict[str, tuple[float, ...]] = {}  # The seconds that `setup` and `check` took.
     final_checked: bool = False
     final_failure: Reason | None = None
+    held: tuple[str, ...] = ()
+    ticked: tuple[str, ...] = ()  # The manual checks that the user has made.
+    discarded: Reason | None = None
+    kept_worktrees: tuple[Reason, ...] | None = None  # Once a discarded mission's worktrees have been put away.
     parked: bool = False
     requests: int = 0  # How many commands have waited for the user.
     delay: Reason | None = None  # Why the orchestrator's model is not answering.
@@ -200,6 +212,12 @@ class Mission(Data, frozen=True):
     def unattended(self) -> bool:
         """The runner merges and finishes by itself."""
         return self.brief.offline or self.taken_over is not None
+
+    @property
+    def latest_commit(self) -> str:
+        """Where its branch starts again, should the user have deleted it."""
+        last = max(self.tasks.values(), key=lambda task: task.merge_order)
+        return last.merge_commit or (self.launch.base if self.launch else "HEAD")
 
     @property
     def over_cap(self) -> bool:

@@ -7,7 +7,7 @@ Status = Literal[
 ]
 
 TRANSITIONS: dict[Status, dict[Status, str]] = {
-    "proposed": {"queued": "green light"},
+    "proposed": {"queued": "green light", "dropped": "dropped"},
     "queued": {"running": "an agent is free", "blocked": "a need failed", "dropped": "dropped"},
     "running": {
         "review": "done, with commits",

@@ -2,6 +2,7 @@
 
 from msgspec.structs import replace
 
+from orchestrator.mission import afterwards
 from orchestrator.mission import commands as cmd
 from orchestrator.mission import events as ev
 from orchestrator.mission.brief import MAX_AGENTS, LeftOut, Reason, Refused
@@ -19,9 +20,11 @@ def steer(decision: Decision, command: cmd.Steering) -> None:
         if mission.brief.offline:
             raise Refused("no_orchestrator")
         return decision.tell(Reason("user_says", detail=_text(command.message)))
+    if isinstance(command, cmd.Afterwards):
+        return _afterwards(decision, command)
     if mission.ended:
         # A runner that was killed as the mission ended still has work to put away.
-        if isinstance(command, cmd.Resume | cmd.Stop) and mission.launch and mission.receipt is None:
+        if isinstance(command, cmd.Resume | cmd.Stop) and mission.launch and _unfinished_business(mission):
             return None
         raise Refused("ended")
     match command:
@@ -45,6 +48,26 @@ def steer(decision: Decision, command: cmd.Steering) -> None:
             decision.require_live()
             _steer_live(decision, command)
     return None
+
+
+def _unfinished_business(mission: Mission) -> bool:
+    return mission.receipt is None or (mission.discarded is not None and mission.kept_worktrees is None)
+
+
+def _afterwards(decision: Decision, command: cmd.Afterwards) -> None:
+    if decision.by != "user":
+        raise Refused("user_only")
+    match command:
+        case cmd.Revise():
+            afterwards.propose_changes(decision, command)
+        case cmd.Hold(agent):
+            afterwards.hold(decision, agent)
+        case cmd.Release():
+            afterwards.release(decision, command)
+        case cmd.TickCheck(check, done):
+            decision.emit(ev.CheckTicked(check, done))
+        case cmd.Discard():
+            afterwards.discard(decision, command)
 
 
 def _steer_live(decision: Decision, command: cmd.Steering) -> None:
@@ -79,6 +102,8 @@ def _steer_live(decision: Decision, command: cmd.Steering) -> None:
             # A report may have come in while the model was writing this call.
             if decision.by != "user" and (done := [task.id for task in decision.mission.having("review")]):
                 raise Refused("merge_owed", *done)
+            if decision.by != "user" and decision.mission.having("proposed"):
+                raise Refused("awaits_green_light")
             decision.end(ev.Ended("finished", command.summary, decision.by))
 
 
@@ -132,13 +157,11 @@ def _launch(decision: Decision, command: cmd.GreenLight) -> None:
     mission = decision.mission
     if decision.by != "user":
         raise Refused("user_only")
-    if mission.launch:
-        raise Refused("already_launched")
-    if mission.phase != "proposed":
-        raise Refused("no_plan_yet")
+    if not mission.having("proposed"):
+        raise Refused("already_launched" if mission.launch else "no_plan_yet")
     if command.revision != mission.revision:
         raise Refused("stale_revision", str(command.revision), detail=str(mission.revision))
-    decision.emit(ev.Launched(command.launch))
+    decision.emit(ev.Relaunched() if mission.launch else ev.Launched(command.launch))
     decision.tell(Reason("launched"), urgent=False)
 
 
@@ -181,6 +204,8 @@ def _drop(decision: Decision, task: Task) -> None:
     if task.merging:
         raise Refused("merging", task.id)
     decision.set_status(task, "dropped", Reason("dropped"))
+    if mission.phase == "proposed" and not decision.mission.having("proposed"):  # No change is asked for any more.
+        decision.end(ev.Ended("finished", "", "user"))
     return decision.tell(Reason("dropped"), task, urgent=False)
 
 
@@ -209,7 +234,7 @@ def _configure(decision: Decision, command: cmd.Configure) -> None:
 
 def _resume(decision: Decision, command: cmd.Resume) -> None:
     mission = decision.mission
-    if mission.launch is None and not mission.thinking:
+    if mission.phase in ("planning", "proposed") and not mission.thinking:
         raise Refused("not_launched")
     if command.minutes is not None:
         spent_or_granted = max(mission.elapsed / 60, mission.settings.minutes or 0)
@@ -218,6 +243,8 @@ def _resume(decision: Decision, command: cmd.Resume) -> None:
         _configure(decision, cmd.Configure(max_cost=command.max_cost))
     if decision.mission.over_cap:
         raise Refused("cost_cap", detail=f"{mission.dollars:.2f}")
+    for name in dict.fromkeys(mission.held):  # The shell that held it may have been killed.
+        decision.emit(ev.Released(name, None))
     for task in mission.having("paused"):
         decision.set_status(task, "running")
 
@@ -233,6 +260,8 @@ def _add(decision: Decision, command: cmd.AddTasks) -> None:
 
 
 def _write(decision: Decision, task: Task, message: str) -> None:
+    if task.agent in decision.mission.held:
+        raise Refused("user_inside")
     if task.status not in ("running", "paused", "queued"):
         return send_back(decision, task, None, None, message)
     if task.status == "running" and task.stage == "reported":

@@ -24,7 +24,7 @@ def alert_for(event: ev.Event, mission: Mission) -> str | None:
             return f"{mission.tasks[key].spec.title}: {explain(Reason('would_conflict', files, other))}"
         case ev.FinalChecked(failure) if failure:
             return explain(failure)
-        case ev.Paused(reason) if reason.code != "agents_paused":
+        case ev.Paused(reason) if reason.code not in ("agents_paused", "user_inside"):
             return explain(reason)
         case ev.Ended(phase="finished", by=by) if by != "user":
             return _("Finished: {branch} is ready for review.").format(branch=mission.branch)

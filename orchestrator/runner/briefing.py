@@ -165,15 +165,15 @@ def sent_card(card: Card) -> SentCard:
 
 
 def sort_out(
-    cards: Sequence[Card], store: Store, repository: Repository, taken: Mapping[str, str]
+    cards: Sequence[Card], store: Store, repository: Repository, taken: Mapping[str, Reason], base: str | None = None
 ) -> tuple[tuple[SentCard, ...], tuple[LeftOut, ...]]:
-    """The cards that can be planned, and why each of the others cannot. `taken` names each card's live mission."""
+    """The cards that can be planned, and why each of the others cannot. `taken` says who else holds a card."""
     left: dict[str, Reason] = {}
     for card in cards:
         if card.problem:
             left[card.id] = Reason("broken_card", detail=str(card.problem))
         elif card.id in taken:
-            left[card.id] = Reason("in_mission", detail=taken[card.id])
+            left[card.id] = taken[card.id]
     kept = {card.id: card for card in cards if card.id not in left}
     while True:
         try:
@@ -184,18 +184,18 @@ def sort_out(
                 left[key] = Reason("need_cycle", tuple(cycle.args[1]))
                 del kept[key]
     for key in filter(kept.__contains__, order):
-        unmet = (_unmet(need, store, repository) for need in kept[key].needs if need not in kept)
+        unmet = (_unmet(need, store, repository, base or "HEAD") for need in kept[key].needs if need not in kept)
         if reason := next(filter(None, unmet), None):
             left[key] = reason
             del kept[key]
     return tuple(map(sent_card, kept.values())), tuple(LeftOut(key, reason) for key, reason in left.items())
 
 
-def _unmet(need: str, store: Store, repository: Repository) -> Reason | None:
+def _unmet(need: str, store: Store, repository: Repository, start: str) -> Reason | None:
     card = store.card(need) if "/" not in need and store.path(need).is_file() else None
     done = {column.id for column in store.board().columns if column.role == "done"}
     if card is None or card.problem or card.column not in done:
         return Reason("need_not_done", (need,))
-    if (commit := card.progress.get("commit")) and not repository.contains("HEAD", str(commit)):
+    if (commit := card.progress.get("commit")) and not repository.contains(start, str(commit)):
         return Reason("need_not_in_base", (need,), str(card.progress.get("branch", commit)))
     return None

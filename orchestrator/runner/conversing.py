@@ -94,7 +94,14 @@ async def _run_subagent(
 def orchestrator_link(desk: Desk) -> MissionLink:
     def caller() -> Caller:
         workspace = desk.workspace
-        return Caller(desk, "orchestrator", workspace.mission.path if desk.mission.launch else workspace.repository.top)
+        if desk.mission.launch:  # Its worktree is gone once it has been cleaned away.
+            return Caller(
+                desk, "orchestrator", workspace.mission.path if workspace.mission.git_dir else workspace.repository.top
+            )
+        base = desk.mission.brief.base
+        return Caller(
+            desk, "orchestrator", workspace.copy_of(base, desk.folder.base_copy) if base else workspace.repository.top
+        )
 
     return MissionLink(desk, None, Toolbox(orchestrator_tools(desk.mission.brief.orchestrator.tools)), caller)
 

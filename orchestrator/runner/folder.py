@@ -44,6 +44,18 @@ class MissionFolder:
     def unwritten_cards(self) -> Path:
         return self.path / "unwritten-cards.json"
 
+    @property
+    def reviewed(self) -> Path:
+        """Names the commit that the user last reviewed."""
+        return self.path / "reviewed"
+
+    def last_reviewed(self) -> str | None:
+        return (files.read_if_present(self.reviewed) or b"").decode() or None
+
+    @property
+    def base_copy(self) -> Path:
+        return self.path / "base"
+
     def conversation(self, task: Task | None) -> Path:
         return self.path / f"{f'task-{task.number}.{task.conversation}' if task else 'orchestrator'}.conversation.jsonl"
 

@@ -1,6 +1,7 @@
 """The green light: only for the plan that the user saw, on the cards and settings that it was made from."""
 
 import getpass
+import shutil
 from datetime import UTC, datetime
 from pathlib import Path
 
@@ -8,8 +9,8 @@ import msgspec
 
 from kanban import files
 from kanban.store import Store
-from orchestrator.config import load_config
-from orchestrator.mission.brief import Refused
+from orchestrator.config import Config, load_config
+from orchestrator.mission.brief import Brief, Refused
 from orchestrator.mission.commands import GreenLight
 from orchestrator.mission.state import Launch, Mission
 from orchestrator.runner import briefing
@@ -24,36 +25,45 @@ from orchestrator.workspace.repository import Repository
 def require_launchable(mission: Mission, repository: Repository) -> None:
     if mission.ended:
         raise Refused("ended")
-    if mission.launch:
-        raise Refused("already_launched")
-    if not mission.tasks:
-        raise Refused("no_plan_yet")
+    if not mission.having("proposed"):
+        raise Refused("already_launched" if mission.launch else "no_plan_yet")
     brief, config = mission.brief, load_config()
     store = Store(Path(brief.root), brief.board)
     repository.require_usable()
     others = [journal for journal in journals(store.root) if journal.folder.name != mission.name]
-    planned = {card for task in mission.tasks.values() for card in task.spec.cards}
+    planned = {card for task in mission.having("proposed") for card in task.spec.cards}
     taken = taken_cards(others, store)
     if lost := sorted(planned & taken.keys()):
         raise Refused("card_taken", *lost, detail=taken[lost[0]])
+    if mission.launch is None:
+        _require_fresh(brief, planned, store, repository, config)
+        require_room(repository, mission.name, [journal.recorded for journal in others])
+    elif brief.notice != config.notice:  # Its other terms were approved, and are shown again.
+        raise Refused("stale_settings", "notice")
+    require_installed(mission)
+    require_key(mission, config)
+
+
+def _require_fresh(brief: Brief, planned: set[str], store: Store, repository: Repository, config: Config) -> None:
     snapshot = store.snapshot()
     cards = [snapshot.by_id[card.id] for card in brief.cards if card.id in planned and card.id in snapshot.by_id]
-    now = set(briefing.sort_out(cards, store, repository, {})[0])
+    now = set(briefing.sort_out(cards, store, repository, {}, brief.base)[0])
     if changed := [card.id for card in brief.cards if card.id in planned and card not in now]:
         raise Refused("stale_cards", *changed)
     if differing := briefing.fingerprint(store, snapshot.board, config).items() ^ brief.fingerprint.items():
         raise Refused("stale_settings", *sorted({name for name, _digest in differing}))
-    require_room(repository, mission.name, [journal.recorded for journal in others])
-    require_installed(mission)
-    require_key(mission, config)
 
 
 def launch(desk: Desk, revision: int) -> None:
     repository = desk.workspace.repository
     with files.locked(repository.common_dir):  # Two missions must not claim one card at once.
         require_launchable(desk.mission, repository)
-        files.replace(desk.folder.inventory, msgspec.json.encode(take_inventory(repository)))
+        if desk.mission.phase == "proposed":
+            files.replace(desk.folder.inventory, msgspec.json.encode(take_inventory(repository)))
         who = repository.setting("user.name") or getpass.getuser()
         at = datetime.now(UTC).isoformat(timespec="milliseconds")
-        start = Launch(repository.git("rev-parse", "HEAD"), repository.current_branch(), who, at)
+        start = Launch(
+            desk.mission.brief.base or repository.git("rev-parse", "HEAD"), repository.current_branch(), who, at
+        )
         desk.dispatch(GreenLight(revision, start), "user")
+    shutil.rmtree(desk.folder.base_copy, ignore_errors=True)

@@ -12,6 +12,7 @@ from orchestrator.runner.desk import Desk
 from orchestrator.runner.reviewing import review
 from orchestrator.runtimes.protocol import Failed, Output, Unavailable
 from orchestrator.workspace.checking import failure_of
+from orchestrator.workspace.discarding import put_away
 from orchestrator.workspace.merging import merge
 
 _FINAL_CHECK_MINUTES = 240
@@ -25,11 +26,6 @@ def reason_for(error: Exception) -> Reason:
         return error.reason
     log.error("unexpected fault", exc_info=error)
     return Reason("workspace" if isinstance(error, OSError) else "internal", detail=f"{type(error).__name__}: {error}")
-
-
-def _base(desk: Desk) -> str:
-    assert desk.mission.launch is not None
-    return desk.mission.launch.base
 
 
 async def work(desk: Desk, agent: str, key: str) -> None:
@@ -61,7 +57,7 @@ async def merge_task(desk: Desk, key: str) -> None:
     assert task.work is not None
     outcome: str | Reason
     try:
-        await desk.workspace.open(_base(desk))
+        await desk.workspace.open(desk.mission.latest_commit)
         reviewer = partial(review, desk, task) if desk.mission.settings.review else None
         outcome = await merge(desk.workspace, task, task.work.commit, reviewer)
     except Unavailable as outage:
@@ -84,10 +80,18 @@ async def run_final_check(desk: Desk) -> None:
     desk.dispatch(ev.FinalChecked(failure))
 
 
+async def discard_worktrees(desk: Desk) -> None:
+    try:
+        kept = await put_away(desk.workspace, desk.mission)
+    except Exception as error:
+        kept = (reason_for(error),)
+    desk.dispatch(ev.PutAway(kept))
+
+
 async def set_up_mission_worktree(desk: Desk) -> None:
     """So that the user can try the result there. A failure is the agents' too, and is reported on their tasks."""
     try:
-        await desk.workspace.open(_base(desk))
+        await desk.workspace.open(desk.mission.latest_commit)
         await desk.workspace.set_up(desk.workspace.mission)
     except (Refused, OSError) as error:
         log.warning("mission worktree: %s", explain(reason_for(error)))

@@ -28,8 +28,8 @@ def on_board(mission: Mission, store: Store) -> bool:
 
 def taken_cards(known: Iterable[Journal], store: Store) -> dict[str, str]:
     """A card belongs to one live mission at a time."""
-    missions = (journal.recorded for journal in known)
-    return {card: m.name for m in missions if m.live and on_board(m, store) for card in standings(m)}
+    missions = [journal.recorded for journal in known if journal.recorded.live and on_board(journal.recorded, store)]
+    return {card: mission.name for mission in missions for card, found in standings(mission).items() if found.role}
 
 
 def _is_open(mission: Mission) -> bool:

@@ -12,6 +12,7 @@ from orchestrator.mission.brief import Refused
 from orchestrator.mission.budgets import next_deadline
 from orchestrator.mission.commands import NoteMove, Tick
 from orchestrator.reasons import explain
+from orchestrator.runner import aftermath
 from orchestrator.runner.alerts import alert_for, notify_desktop
 from orchestrator.runner.channel import Request, Response, serving
 from orchestrator.runner.desk import Desk
@@ -102,6 +103,13 @@ class Runner:
                 self._cards.unwritten = {card.id for card in desk.mission.brief.cards}
                 self._cards.leave_note(desk.folder)
                 return Response("", error=False)
+            if request.tool == "hold":
+                return Response(
+                    await aftermath.hold(desk, request.arguments["agent"], self._supervisor.stopped), error=False
+                )
+            if request.tool in aftermath.REQUESTS:
+                await aftermath.REQUESTS[request.tool](desk, **request.arguments)
+                return Response("", error=False)
             caller = Caller(desk, "user", desk.workspace.repository.top)
             return Response(*await Toolbox(USER_TOOLS).call(caller, request.tool, request.arguments))
         except Refusal as refusal:
@@ -128,12 +136,10 @@ class Runner:
 
     async def _wrap_up(self) -> None:
         desk = self._desk
+        await self._write_cards(everything=True)
         if desk.mission.ended and desk.mission.launch and desk.mission.receipt is None:
-            await self._write_cards(everything=True)
             with suppress(Refused):
                 await asyncio.to_thread(remove_trial, desk.workspace)
             before = msgspec.json.decode(desk.folder.inventory.read_bytes(), type=receipt.Inventory)
             after = await asyncio.to_thread(receipt.take_inventory, desk.workspace.repository)
             desk.dispatch(ev.ReceiptTaken(receipt.changes(before, after)))
-        elif not desk.mission.ended:
-            await self._write_cards(everything=True)

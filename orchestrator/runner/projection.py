@@ -7,6 +7,7 @@ from kanban.cards import Card, Check
 from orchestrator.mission.brief import Reason
 from orchestrator.mission.standing import Standing
 from orchestrator.mission.state import Mission, Task
+from orchestrator.mission.statuses import SETTLED
 from orchestrator.reasons import explain
 
 _TEXT_CHARACTERS = 4000
@@ -48,13 +49,16 @@ def projected(card: Card, mission: Mission, standing: Standing, board: Board, or
         return {}
     ours = _is_ours(card, mission)
     moved = card.id in mission.moved_cards or moved_by_user(card, mission) or (ours and "moved" in card.progress)
+    # Asking for changes, or discarding, is the user's latest word on where the card belongs.
+    if standing.reason and standing.reason.code in ("discarded", "awaits_green_light"):
+        moved = moved and card.progress.get("status") == standing.status and "commit" not in card.progress
     column = card.column
     if not moved and standing.role is None and any(known.id == origin for known in board.columns):
         column = origin
     elif not moved and standing.role and (target := board.with_role(standing.role)):
         column = target.id
     reports = [task.report for task in standing.tasks if task.report and task.status not in ("running", "queued")]
-    merged = [task for task in standing.tasks if task.merge_commit]
+    merged = [task for task in standing.tasks if task.merge_commit and not mission.discarded]
     progress = {
         "mission": mission.name,
         "status": standing.status,
@@ -64,6 +68,7 @@ def projected(card: Card, mission: Mission, standing: Standing, board: Board, or
         "summary": "\n\n".join(report.summary for report in reports),
         "review": "\n\n".join(task.review for task in merged if task.review),
         "manual_checks": [check[:_TEXT_CHARACTERS] for report in reports for check in report.manual_checks][:50],
+        "checked": [check for report in reports for check in report.manual_checks if check in mission.ticked],
         "branch": mission.branch if merged else None,
         "commit": max(merged, key=lambda task: task.merge_order).merge_commit if merged else None,
         "notice": mission.brief.notice,
@@ -72,6 +77,7 @@ def projected(card: Card, mission: Mission, standing: Standing, board: Board, or
         "from": origin,
         "column": column,
         "moved": moved,
+        "ended": mission.ended and standing.status not in SETTLED,
     }
     kept = {
         key: value[:_TEXT_CHARACTERS] if isinstance(value, str) else value for key, value in progress.items() if value

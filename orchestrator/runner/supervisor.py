@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from functools import partial
 from typing import Any
 
+from orchestrator.mission.follow_up import may_merge
 from orchestrator.mission.state import Mission
 from orchestrator.runner import jobs
 from orchestrator.runner.desk import Desk
@@ -43,6 +44,11 @@ class Supervisor:
             if wanted.get(lane) != running.wanted and not running.task.cancelling():
                 running.task.cancel()
 
+    async def stopped(self) -> None:
+        """Until the jobs that were cancelled have really ended."""
+        if ending := [running.task for running in self._lanes.values() if running.task.cancelling()]:
+            await asyncio.wait(ending)
+
     def reconcile(self) -> None:
         wanted = self._wanted(self._desk.mission)
         # A lane's next job starts once its last has really ended, with all its processes.
@@ -72,14 +78,18 @@ class Supervisor:
                 )
             elif task.status != "paused":
                 wanted[f"agent {agent.name}"] = Wanted(task.id, partial(jobs.collect, desk, agent.name, task.id))
-        merging = [task.id for task in mission.tasks.values() if task.merging and mission.phase == "running"]
+        merging = [
+            task.id for task in mission.tasks.values() if may_merge(task, mission) and mission.phase == "running"
+        ]
         under_way = self._lanes.get("merges")
-        if mission.phase == "running" and not self._set_up:
+        if mission.phase == "running" and not self._set_up and not mission.held:
             wanted["merges"] = Wanted("setup", partial(jobs.set_up_mission_worktree, desk))
         elif under_way and under_way.wanted.key in [("merge", key) for key in merging]:
             wanted["merges"] = under_way.wanted
         elif merging:
             wanted["merges"] = Wanted(("merge", merging[0]), partial(jobs.merge_task, desk, merging[0]))
+        elif mission.discarded and mission.kept_worktrees is None and not mission.busy_agents:
+            wanted["merges"] = Wanted("discard", partial(jobs.discard_worktrees, desk))
         elif mission.final_check_due:
             wanted["merges"] = Wanted("final check", partial(jobs.run_final_check, desk))
         if len(at_work(mission)) > 1:

@@ -12,7 +12,7 @@ from kanban.cards import Card
 from kanban.errors import Refusal
 from kanban.store import Store
 from orchestrator.mission.brief import Refused
-from orchestrator.mission.standing import standings
+from orchestrator.mission.standing import Standing, standings
 from orchestrator.mission.state import Mission
 from orchestrator.runner.folder import MissionFolder
 from orchestrator.runner.journal import Journal
@@ -49,10 +49,11 @@ class CardWriter:
             board = self._store.board()
             for card_id, standing in wanted.items():
 
-                def revision(card: Card, standing: Any = standing) -> dict[str, Any]:
-                    if moved_by_user(card, mission):
+                def revision(card: Card, standing: Standing = standing) -> dict[str, Any]:
+                    changes = projected(card, mission, standing, board, self._origins[card.id])
+                    if moved_by_user(card, mission) and changes.get("column") == card.column:
                         moves[card.id] = card.column
-                    return projected(card, mission, standing, board, self._origins[card.id])
+                    return changes
 
                 with suppress(Refusal, OSError):  # An absent or broken card waits for a later pass.
                     card = self._card(card_id)

@@ -69,7 +69,9 @@ async def _merge(caller: Caller, command: cmd.Merge) -> dict[str, Any]:
     desk = caller.desk
     asked = [task.id for task in tasks_to_merge(desk.mission, command)]
     await _steer(caller, command)
-    await desk.until(lambda now: now.phase != "running" or not any(now.tasks[key].merging for key in asked))
+    await desk.until(
+        lambda now: now.phase != "running" or bool(now.held) or not any(now.tasks[key].merging for key in asked)
+    )
     outcomes = [views.task_view(desk.mission.tasks[key], desk.mission) for key in asked]
     return {
         "outcomes": [
@@ -117,5 +119,6 @@ USER_ONLY = (
     Tool("resume", "Go on after a pause or a crash.", cmd.Resume, _steer),
     Tool("approve", "Let the command that an agent waits with run.", cmd.Approve, _steer),
     Tool("deny", "Refuse the command that an agent waits with.", cmd.Deny, _steer),
+    Tool("tick", "Tick off a manual check.", cmd.TickCheck, _steer),
     Tool("stop", "End the mission now, keeping all work.", cmd.Stop, _steer),
 )

@@ -90,6 +90,15 @@ class ConfinedWorktree(SandboxedWorktree):
         self.own_git_dir()
         return self.confine(arguments, {**environment, "GIT_DIR": str(PRIVATE_GIT), "GIT_WORK_TREE": str(self.path)})
 
+    async def ensure(self, start: str) -> None:
+        await super().ensure(start)
+        # What the user committed here by hand went to the real branch, and the agent goes on from it.
+        mirrored = self.own_git_dir() / _MIRRORED
+        theirs, known = self.repository.tip(self.branch) if self.branch else None, files.read_if_present(mirrored)
+        if theirs and known and theirs != known.decode() and await self.git("rev-parse", "HEAD") == known.decode():
+            await self.git("reset", "--quiet", theirs)
+            mirrored.write_text(theirs)
+
     async def _check_out(self) -> None:
         real = ("--git-dir", str(self.own_git_dir()), "--work-tree", str(self.path))
         if self.active_git_dir.exists():  # The folder was deleted by hand, and the agent's commits were not.

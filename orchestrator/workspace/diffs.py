@@ -21,11 +21,11 @@ def between(workspace: Workspace, *revisions: str) -> str:
     return readable(workspace.repository.git(*_DIFF, *revisions, "--"))
 
 
-def mission_diff(workspace: Workspace, mission: Mission) -> str:
+def mission_diff(workspace: Workspace, mission: Mission, since: str | None = None) -> str:
     branch = f"refs/heads/{mission.branch}"
     if mission.launch is None or workspace.repository.commit(branch) is None:
         return ""
-    return between(workspace, mission.launch.base, branch)
+    return between(workspace, since or mission.launch.base, branch)
 
 
 def agent_diff(workspace: Workspace, mission: Mission, agent: str) -> str:

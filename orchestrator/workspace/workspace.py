@@ -1,7 +1,9 @@
 """A mission's branches and worktrees, and the one way in which an agent's work is collected."""
 
 import asyncio
+import os
 import re
+import shutil
 import time
 from collections.abc import Callable
 from pathlib import Path
@@ -58,6 +60,18 @@ class Workspace:
                 await self.mission.ensure(base)
                 self._opened = True
 
+    def copy_of(self, commit: str, folder: Path) -> Path:
+        """A commit's files, for the orchestrator to read. It is no worktree, since there is none before the launch."""
+        if not folder.exists():
+            draft = folder.with_suffix(".new")
+            shutil.rmtree(draft, ignore_errors=True)
+            object_format = self.repository.git("rev-parse", "--show-object-format")
+            self.repository.git("init", "--quiet", "--template=", f"--object-format={object_format}", str(draft))
+            (draft / ".git/objects/info/alternates").write_bytes(os.fsencode(self.repository.common_dir / "objects"))
+            self.repository.git("-C", str(draft), "read-tree", "--reset", "-u", commit)
+            draft.rename(folder)
+        return folder
+
     async def set_up(self, worktree: Worktree) -> None:
         started = time.monotonic()
         if await worktree.set_up(self.brief.settings.setup, COMMAND_SECONDS):
@@ -66,7 +80,7 @@ class Workspace:
     async def prepare(self, agent: str, task: Task, mission: Mission) -> None:
         """Put the agent's worktree at the mission branch's tip, or back where the task had got to."""
         assert mission.launch is not None
-        await self.open(mission.launch.base)
+        await self.open(mission.latest_commit)
         worktree = self.of_agent(agent)
         await worktree.ensure(f"refs/heads/{self.branch}")
         if task.stage != "preparing":  # Going on after a pause or a crash, with the files as they were.
@@ -78,7 +92,7 @@ class Workspace:
         safe = {mission.launch.base}
         safe.update(commit for other in mission.tasks.values() for commit in _commits(other))
         if found.changed_files or found.head not in safe or found.branch != worktree.branch:
-            await self._save(worktree, found, f"found/{agent}", tip)
+            await self.save(worktree, found, f"found/{agent}", tip)
         if found.branch != worktree.branch:
             worktree.refuse_if_checked_out_elsewhere()
         earlier = task.work if task.work and (task.work.changed or task.work.uncommitted_ref) else None
@@ -99,20 +113,20 @@ class Workspace:
         async def compare() -> Changes:
             changes = await asyncio.to_thread(self.repository.changes, f"{tip}...{found.head}")
             if not changes.new_repositories:  # The user's own git would obey such a repository's settings.
-                await asyncio.to_thread(worktree.mirror, found.head, f"{self._refs}/found/{agent}")
+                await asyncio.to_thread(worktree.mirror, found.head, f"{self.refs}/found/{agent}")
             return changes
 
-        uncommitted, changes = await asyncio.gather(self._save(worktree, found, f"task-{task.number}", tip), compare())
+        uncommitted, changes = await asyncio.gather(self.save(worktree, found, f"task-{task.number}", tip), compare())
         if not found.changed_files:
             self._just_collected[agent] = (time.monotonic(), found)
         named = tuple(map(readable, found.changed_files[:_FILES_NAMED]))
         return Work(found.head, bool(changes.paths), uncommitted, named)
 
     @property
-    def _refs(self) -> str:
+    def refs(self) -> str:
         return f"refs/pupitre/{self.brief.name}"
 
-    async def _save(self, worktree: Worktree, found: Condition, label: str, tip: str) -> str | None:
+    async def save(self, worktree: Worktree, found: Condition, label: str, tip: str) -> str | None:
         """Refs are named after their content, so that saving never overwrites."""
         commits = {found.head[:12]: found.head}
         if found.branch != worktree.branch:  # An agent that left its branch may have left commits on it too.
@@ -125,8 +139,8 @@ class Workspace:
         if len(commits) > 1:
             await worktree.export(list(commits.values()), tip)
         for name, commit in commits.items():
-            await asyncio.to_thread(self.repository.git, "update-ref", f"{self._refs}/{label}/{name}", commit)
-        return uncommitted and f"{self._refs}/{label}/{uncommitted}"
+            await asyncio.to_thread(self.repository.git, "update-ref", f"{self.refs}/{label}/{name}", commit)
+        return uncommitted and f"{self.refs}/{label}/{uncommitted}"
 
 
 def workspace_of(brief: Brief) -> Workspace:
