@@ -41,6 +41,7 @@ from orchestrator.workspace.repository import Repository
 @click.option("--agents", metavar="N", type=click.IntRange(1, MAX_AGENTS), help=_("The most agents at work at once."))
 @click.option("--minutes", metavar="N", type=values.minutes, help=_("The global budget."))
 @click.option("--max-cost", metavar="N", type=dollars, help=_("Pause once this many dollars are spent."))
+@click.option("--base", metavar="REF", help=_("Start from this commit instead of your current one."))
 @click.option("--offline", is_flag=True, help=_("One task per card, with no model."))
 @json_option
 @click.pass_obj
@@ -52,6 +53,7 @@ def plan(
     agents: int | None,
     minutes: float | None,
     max_cost: float | None,
+    base: str | None,
     offline: bool,
     as_json: bool,
 ) -> None:
@@ -61,7 +63,7 @@ def plan(
         raise click.UsageError(_("--offline plans cards. An objective needs a model."))
     store = place.store
     column_id, cards = (None, []) if column is None else column_cards(store, column)
-    journal = make_plan(store, PlanRequest(column_id, cards, objective, name, agents, minutes, offline, max_cost))
+    journal = make_plan(store, PlanRequest(column_id, cards, objective, name, agents, minutes, offline, max_cost, base))
     mission = journal.mission
     if as_json:
         show_json(status_view(mission))
@@ -90,7 +92,7 @@ def make_plan(store: Store, request: PlanRequest) -> Journal:
 
 
 def _awaits_launch(mission: Mission) -> bool:
-    return mission.phase == "proposed"
+    return not mission.ended and bool(mission.having("proposed"))
 
 
 @click.command(

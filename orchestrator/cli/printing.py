@@ -7,10 +7,12 @@ from kanban.cli.printing import as_table
 from kanban.text import one_line
 from orchestrator.config import load_config
 from orchestrator.display import forecast, plan, progress, words
+from orchestrator.display.landing import routes
 from orchestrator.forecast.predict import predict
 from orchestrator.i18n import _
 from orchestrator.mission.state import Mission, Task
 from orchestrator.reasons import explain
+from orchestrator.workspace.drift import conflict_ahead, uncommitted_cards
 from orchestrator.workspace.uncommitted import uncommitted_paths
 
 _WIDEST = 100
@@ -24,16 +26,18 @@ def _listed(title: str, lines: list[str]) -> str:
     return "\n".join([title, *(indent(line, "  ") for line in lines)]) if lines else ""
 
 
-def plan_text(mission: Mission) -> str:
-    starts = plan.starts(mission)
+def plan_text(mission: Mission, *, whole: bool = False) -> str:
+    """What a green light would start; or, `whole`, every task of a mission that may be long over."""
+    tasks = list(mission.tasks.values()) if whole else mission.having("proposed")
+    starts = {task.id: words.status_name(task.status) for task in tasks} if whole else plan.starts(mission)
     return _paragraphs(
         mission.brief.notice,
         _("Plan {name}, revision {revision}").format(name=mission.name, revision=mission.revision),
         mission.summary,
-        *(_planned(task, mission, starts[task.id]) for task in mission.tasks.values()),
+        *(_planned(task, mission, starts[task.id]) for task in tasks),
         _listed(_("Removed since the previous plan:"), list(mission.removed)),
         _listed(_("Left out:"), plan.left_out(mission)),
-        plan.totals(mission),
+        "" if whole else plan.totals(mission),
         _forecast(mission),
         as_table(plan.terms(mission, load_config())),
     )
@@ -86,16 +90,19 @@ def status_text(mission: Mission) -> str:
         "\n".join(task_line(task, mission) for task in mission.tasks.values()),
         _listed(_("Left out:"), plan.left_out(mission)),
         _forecast(mission),
+        explain(ahead) if (ahead := conflict_ahead(mission)) else "",
         _closing(mission) if mission.ended and mission.launch else "",
     )
 
 
 def _closing(mission: Mission) -> str:
-    checks = [check for task in mission.having("merged") if task.report for check in task.report.manual_checks]
+    checks = [
+        f"{n}. [{'x' if done else ' '}] {text}" for n, (text, done) in enumerate(progress.manual_checks(mission), 1)
+    ]
     return _paragraphs(
         progress.closing_summary(mission),
         progress.final_check(mission),
-        _listed(_("To check by hand:"), [f"- {check}" for check in checks]),
+        "" if mission.discarded else _listed(_("To check by hand:"), checks),
         progress.receipt(mission),
-        _listed(_("To take the work, once you have reviewed it:"), progress.merge_commands(mission)),
+        *(_listed(title, commands) or title for title, commands in routes(mission, uncommitted_cards(mission))),
     )

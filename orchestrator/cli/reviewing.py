@@ -68,7 +68,8 @@ def queue(journal: Journal) -> None:
 @verb("diff", _("Show what the mission, an agent or a task changed."), "", "--agent athena", "--task login")
 @click.option("--agent", shell_complete=agent_names, help=_("Only this agent's tasks."))
 @click.option("--task", shell_complete=task_ids, help=_("Only this task."))
-def diff(journal: Journal, agent: str | None, task: str | None) -> None:
+@click.option("--since-review", is_flag=True, help=_("Only what was merged since you last asked for changes."))
+def diff(journal: Journal, agent: str | None, task: str | None, since_review: bool) -> None:
     found = journal.recorded
     workspace = workspace_of(found.brief)
     if task is not None:
@@ -76,7 +77,7 @@ def diff(journal: Journal, agent: str | None, task: str | None) -> None:
     elif agent is not None:
         patch = diffs.agent_diff(workspace, found, find_agent(found, agent).name)
     else:
-        patch = diffs.mission_diff(workspace, found)
+        patch = diffs.mission_diff(workspace, found, journal.folder.last_reviewed() if since_review else None)
     if not patch:
         tell(_("No changes."))
     elif sys.stdout.isatty():

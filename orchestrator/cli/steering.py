@@ -38,7 +38,7 @@ def _steer(journal: Journal, tool: str, **arguments: Any) -> str:
 
 def _show_task(journal: Journal, typed: str) -> None:
     mission = journal.mission
-    show(task_line(find_task(mission, typed), mission) if mission.launch else plan_text(mission))
+    show(plan_text(mission) if mission.phase == "proposed" else task_line(find_task(mission, typed), mission))
 
 
 def _show_agent(journal: Journal, agent: str) -> None:

@@ -30,13 +30,25 @@ def task_facts(task: Task, mission: Mission) -> str:
 
 
 def totals(mission: Mission) -> str:
-    at_once = len(at_green_light(mission).having("running"))
+    tasks, launched = mission.having("proposed"), at_green_light(mission)
+    at_once = sum(launched.tasks[task.id].status == "running" for task in tasks)
     return _("{tasks} · {minutes:g} agent-minutes · {at_once} at once, {queued} queued").format(
-        tasks=words.task_count(len(mission.tasks)),
-        minutes=mission.agent_minutes,
+        tasks=words.task_count(len(tasks)),
+        minutes=round(sum(task.spec.minutes for task in tasks), 4),
         at_once=at_once,
-        queued=len(mission.tasks) - at_once,
+        queued=len(tasks) - at_once,
     )
+
+
+def _start(mission: Mission) -> str:
+    brief = mission.brief
+    if mission.launch:
+        return mission.branch
+    if brief.base:
+        return _("{branch}, from {base} ({commit})").format(
+            branch=mission.branch, base=brief.base_name, commit=brief.base[:10]
+        )
+    return _("{branch}, from your current commit").format(branch=mission.branch)
 
 
 def left_out(mission: Mission) -> list[str]:
@@ -58,7 +70,7 @@ def terms(mission: Mission, config: Config) -> list[tuple[str, str]]:
             by_tools.setdefault(_tools(group, program), []).append(name or _("generalist"))
             notes |= dict.fromkeys(f"{group.specialist}: {note}" for note in group.notes)
     return [
-        (_("Branch"), _("{branch}, from your current commit").format(branch=mission.branch)),
+        (_("Branch"), _start(mission)),
         (_("Agents"), _("{count} at most").format(count=settings.agents)),
         (_("Budget"), words.minutes(settings.minutes) if settings.minutes else _("no limit")),
         (_("Router"), _("on: the level chooses the model") if settings.router else _("off")),

@@ -23,6 +23,7 @@ from orchestrator.runtimes.catalogue import program_named
 from orchestrator.specialists import perimeter
 from orchestrator.specialists.roster import Roster, conventions, find_specialists, model_of, require_whole
 from orchestrator.specialists.skill_file import Specialist
+from orchestrator.workspace.landing import Landings
 from orchestrator.workspace.repository import Repository
 
 
@@ -196,6 +197,6 @@ def _unmet(need: str, store: Store, repository: Repository, start: str) -> Reaso
     done = {column.id for column in store.board().columns if column.role == "done"}
     if card is None or card.problem or card.column not in done:
         return Reason("need_not_done", (need,))
-    if (commit := card.progress.get("commit")) and not repository.contains(start, str(commit)):
+    if (commit := card.progress.get("commit")) and not Landings(repository).of_cards(start, [card]):
         return Reason("need_not_in_base", (need,), str(card.progress.get("branch", commit)))
     return None

@@ -26,9 +26,10 @@ from orchestrator.mission.state import Mission, Notice
 from orchestrator.reasons import explain, refusal
 from orchestrator.runner import briefing
 from orchestrator.runner.casting import require_installed
+from orchestrator.runner.elsewhere import holders
 from orchestrator.runner.folder import MissionFolder
 from orchestrator.runner.journal import Journal, append_entry, create_journal, read_journal
-from orchestrator.runner.missions import journals, on_board, taken_cards
+from orchestrator.runner.missions import journals, on_board
 from orchestrator.runner.output import last_answer
 from orchestrator.runner.past import calibration_from
 from orchestrator.workspace.repository import Repository
@@ -46,6 +47,7 @@ class PlanRequest:
     minutes: float | None = None
     offline: bool = False
     max_cost: float | None = None
+    base: str | None = None
 
 
 def open_mission(store: Store, request: PlanRequest) -> Journal:
@@ -77,7 +79,10 @@ def open_mission(store: Store, request: PlanRequest) -> Journal:
 
 def _brief(store: Store, repository: Repository, request: PlanRequest, name: str, known: list[Journal]) -> Brief:
     board, config = store.board(), load_config()
-    cards, left_out = briefing.sort_out(request.cards, store, repository, taken_cards(known, store))
+    base = repository.commit(request.base) if request.base else None
+    if request.base and base is None:
+        raise Refused("unknown_base", detail=request.base)
+    cards, left_out = briefing.sort_out(request.cards, store, repository, holders(request.cards, known, store), base)
     if not cards and not request.objective:
         if left_out:
             reasons = (f"{left.card}: {explain(left.reason)}" for left in left_out)
@@ -104,6 +109,8 @@ def _brief(store: Store, repository: Repository, request: PlanRequest, name: str
         cards=cards,
         left_out=left_out,
         offline=request.offline,
+        base_name=request.base,
+        base=base,
         language=language(),
         notice=config.notice,
         fingerprint=briefing.fingerprint(store, board, config),

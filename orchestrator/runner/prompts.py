@@ -51,7 +51,16 @@ def first_message_of_task(mission: Mission, task: Task, worktree: Path, top: Pat
     ]
     background = ["# The user's own words, for background", *cards] if cards else []
     setting = "\n".join(f"- {fact}" for fact in facts if fact)
-    return "\n\n".join([f"# Task: {task.spec.title}", task.spec.instruction, *background, "# Setting", setting])
+    return "\n\n".join(
+        [
+            f"# Task: {task.spec.title}",
+            task.spec.instruction,
+            *filter(None, [task.background]),
+            *background,
+            "# Setting",
+            setting,
+        ]
+    )
 
 
 def first_message_of_mission(mission: Mission, top: Path) -> str:

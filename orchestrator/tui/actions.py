@@ -19,9 +19,13 @@ from orchestrator.mission.statuses import SETTLED
 from orchestrator.mission.steering import may_merge_again
 from orchestrator.reasons import explain
 from orchestrator.runner.folder import MissionFolder
+from orchestrator.runner.journal import read_journal
 from orchestrator.tui.diff_screen import DiffScreen
+from orchestrator.tui.diff_view import DiffView
 from orchestrator.tui.groups import link_groups
-from orchestrator.tui.steering import Cancelled, Steering
+from orchestrator.tui.plan_screen import PlanScreen
+from orchestrator.tui.reviewing import Review
+from orchestrator.tui.steering import Cancelled
 from orchestrator.workspace import cleaning, diffs
 from orchestrator.workspace.workspace import workspace_of
 
@@ -32,7 +36,7 @@ Offer = tuple[object, str, str, str, Callable[[], Awaitable[object]]]
 class Actions:
     def __init__(self, app: App[Any], folder: MissionFolder, mission: Mission, plan_again: Callable[[], None]) -> None:
         self._app, self._mission, self._plan_again = app, mission, plan_again
-        self._steer = Steering(app, folder, mission)
+        self._folder, self._steer = folder, Review(app, folder, mission)
 
     def commands(self, task: Task | None) -> list[Command]:
         mission = self._mission
@@ -69,8 +73,10 @@ class Actions:
         # A message goes to an agent's latest task.
         listens = unsettled and name and mission.agents[name].last_task == task.id
         running, returnable = task.status == "running", started and task.status not in ("merged", "dropped")
-        task_diff = partial(self._diff, task.spec.title, diffs.task_diff, task)
-        agent_diff = partial(self._diff, name, diffs.agent_diff, name)
+        task_diff = partial(self._diff, task.spec.title, [task], diffs.task_diff, task)
+        agent_diff = partial(
+            self._diff, name, [t for t in mission.tasks.values() if t.agent == name], diffs.agent_diff, name
+        )
         return [
             (
                 unsettled and (task.status == "review" or may_merge_again(task)),
@@ -88,12 +94,14 @@ class Actions:
             (unsettled, "t", _("Change its minutes"), _("Minutes") if fresh else "", partial(steer.minutes, task)),
             (fresh, "o", _("Change its owner"), _("Owner"), partial(steer.owner, task)),
             (unsettled, "x", _("Drop the task"), _("Drop"), partial(steer.drop, task)),
+            (listens and mission.live, "W", _("Open a shell in its worktree"), "", partial(steer.visit, name)),
             (name, "A", _("Diff of {agent}").format(agent=name), "", agent_diff),
         ]
 
     def _of_mission(self) -> list[Offer]:
         mission, steer = self._mission, self._steer
-        diff = partial(self._diff, mission.branch, diffs.mission_diff)
+        kept = mission.launch and not mission.discarded
+        diff = partial(self._diff, mission.branch, mission.having("merged"), diffs.mission_diff)
         return [
             (mission.launch, "D", _("Diff of the mission"), _("Whole diff"), diff),
             (mission.live and mission.having("review"), "G", _("Merge all that is done"), "", steer.merge),
@@ -102,12 +110,36 @@ class Actions:
             (not mission.ended, "L", _("Link or unlink groups"), "", self._groups),
             (mission.live, "F", _("Finish the mission"), "", steer.finish),
             (not mission.ended, "S", _("Stop the mission"), "", steer.stop),
+            (kept, "O", _("Open a shell in the mission's worktree"), "", partial(steer.visit, None)),
+            (kept, "X", _("Discard the mission"), "", steer.discard),
+            (mission.launch, "P", _("The whole plan"), "", self._whole_plan),
             (mission.ended and mission.launch, "C", _("Clean up the worktrees"), _("Clean"), self._clean),
         ]
 
-    async def _diff(self, title: str, make: Callable[..., str], *subject: object) -> None:
-        mission = self._mission
-        await self._app.push_screen(DiffScreen(title, lambda: make(workspace_of(mission.brief), mission, *subject)))
+    async def _diff(self, title: str, tasks: list[Task], make: Callable[..., str], *subject: object) -> None:
+        mission, steer = self._mission, self._steer
+
+        def diff_of(found: Mission, task: Task) -> str:
+            return diffs.task_diff(workspace_of(found.brief), found, task)
+
+        def reviewing(view: DiffView) -> list[Command]:
+            acts: list[tuple[str, str, Callable[[], Awaitable[object]]]] = [
+                ("c", _("Comment"), lambda: steer.comment(tasks, view.line, diff_of)),
+                ("C", _("On the card"), lambda: steer.comment(tasks, None, diff_of)),
+                ("v", _("Checks"), lambda: steer.tick(lambda: read_journal(self._folder).recorded)),
+            ]
+            if since:
+                recent = partial(self._diff, _("Since your last review"), tasks, diffs.mission_diff, since)
+                acts.append(("r", _("Since review"), recent))
+            return [Command(name, partial(self._start, act), (key,), name) for key, name, act in acts]
+
+        since = self._folder.last_reviewed() if make is diffs.mission_diff and not subject else None
+        await self._app.push_screen(
+            DiffScreen(title, lambda: make(workspace_of(mission.brief), mission, *subject), reviewing)
+        )
+
+    async def _whole_plan(self) -> None:
+        await self._app.push_screen(PlanScreen(self._mission))
 
     async def _groups(self) -> None:
         brief = self._mission.brief

@@ -7,6 +7,7 @@ from kanban.plugins import Badge
 from orchestrator.display import words
 from orchestrator.i18n import _
 from orchestrator.mission.state import Mission
+from orchestrator.mission.statuses import SETTLED
 
 TONES: dict[str, Literal["plain", "active", "good", "warning", "error"]] = {
     "running": "active",
@@ -31,12 +32,14 @@ def card_badges(card: Card, mission: Mission | None, landed: frozenset[str] | No
     if not status:
         return []
     sign, tone = words.SIGNS.get(status, "·"), TONES.get(status, "plain")
+    if mission is None and status not in SETTLED and not card.progress.get("ended"):
+        # With no journal here, nothing says that its runner is still alive.
+        last = _("last known: {status}, launched by {user}")
+        return [Badge(last.format(status=words.status_name(status), user=card.progress.get("launched_by", "?")))]
     if status != "running":
         heading = Badge(f"{sign} " + " · ".join(filter(None, (status_label(status, mission), agent))), tone)
-    elif mission:
+    else:
         heading = Badge(f"{sign} {agent}", tone)
-    else:  # With no journal, nothing says that its runner is still alive.
-        heading = Badge(_("last seen with {agent}").format(agent=agent or "?"))
     badges = [heading]
     if reason:
         badges.append(Badge(reason, tone if tone in ("warning", "error") else "plain"))

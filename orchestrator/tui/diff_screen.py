@@ -41,8 +41,11 @@ class DiffScreen(Screen[None]):
     AUTO_FOCUS = "DiffView"
     HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (120, "-wide")]
 
-    def __init__(self, subject: str, make: Callable[[], str]) -> None:
+    def __init__(
+        self, subject: str, make: Callable[[], str], extra: Callable[[DiffView], list[Command]] = lambda _view: []
+    ) -> None:
         super().__init__()
+        self._extra = extra
         self._subject, self._make = one_line(subject), make
         self.view = DiffView()
         self._heading = Static(Content(f"{self._subject} · " + _("Reading the diff…")), id="title")
@@ -58,7 +61,7 @@ class DiffScreen(Screen[None]):
         yield self._keys
 
     def on_mount(self) -> None:
-        self._keys.commands = [
+        self._keys.commands = self._extra(self.view) + [
             Command(title, run, (key,), title)
             for key, title, run in (
                 ("f", _("Files"), self._choose_file),

@@ -121,7 +121,7 @@ class MissionScreen(Screen[None]):
             return Sheet(self._log, footing=mission.branch)
         if tab == "reports":
             return reports_sheet(mission)
-        if mission.launch or mission.ended:
+        if mission.ended or (mission.launch and not mission.having("proposed")):
             return team_sheet(mission, self._forecaster.paragraphs(mission, width))
         if mission.tasks:
             forecast = self._forecaster.paragraphs(mission, width)
@@ -163,7 +163,8 @@ class MissionScreen(Screen[None]):
 
     @property
     def _plan_in_sight(self) -> bool:
-        return self._drawn.phase == "proposed" and self._drawn_tab == "overview" and self.panes.main.display
+        waiting = not self._drawn.ended and bool(self._drawn.having("proposed"))
+        return waiting and self._drawn_tab == "overview" and self.panes.main.display
 
     def _follow_selection(self) -> None:
         task, output = self._selected, self.panes.output

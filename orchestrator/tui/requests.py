@@ -13,9 +13,10 @@ from orchestrator.reasons import explain, refusal
 from orchestrator.runner.briefing import sort_out
 from orchestrator.runner.casting import orchestrator_runtime
 from orchestrator.runner.client import send
+from orchestrator.runner.elsewhere import holders
 from orchestrator.runner.green_light import require_launchable
 from orchestrator.runner.journal import Journal
-from orchestrator.runner.missions import journals, on_board, taken_cards
+from orchestrator.runner.missions import journals, on_board
 from orchestrator.runner.planning import PlanRequest, open_mission, require_outcome
 from orchestrator.workspace.repository import Repository
 
@@ -51,11 +52,17 @@ def _still_good(store: Store, repository: Repository, request: PlanRequest) -> J
     asked = (
         request.column,
         request.objective,
-        sort_out(request.cards, store, repository, taken_cards(known, store))[0],
+        sort_out(request.cards, store, repository, holders(request.cards, known, store))[0],
     )
     for journal in reversed(known):
         mission, brief = journal.recorded, journal.recorded.brief
-        if brief.offline or not on_board(mission, store) or (brief.column, brief.objective, brief.cards) != asked:
+        if (
+            brief.offline
+            or brief.base
+            or mission.launch
+            or not on_board(mission, store)
+            or (brief.column, brief.objective, brief.cards) != asked
+        ):
             continue
         if mission.phase == "planning" and journal.has_runner:
             return journal

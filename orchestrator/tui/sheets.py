@@ -8,6 +8,7 @@ from kanban.text import one_line
 from orchestrator.config import Config
 from orchestrator.display import plan, progress, words
 from orchestrator.display.history import history
+from orchestrator.display.landing import routes
 from orchestrator.display.spending import spending_rows
 from orchestrator.i18n import _
 from orchestrator.mission.state import Mission, Task
@@ -16,6 +17,7 @@ from orchestrator.runner.journal import Entry
 from orchestrator.tui.badges import TONES, status_label
 from orchestrator.tui.page import Paragraph, keyed, say, sections, titled
 from orchestrator.tui.selection import task_key
+from orchestrator.workspace.drift import uncommitted_cards
 
 
 @dataclass(frozen=True)
@@ -39,13 +41,27 @@ def plan_sheet(mission: Mission, config: Config, above: Sequence[Paragraph], bel
             titled(heading, [say(mission.summary.strip())]),
             left_out(mission),
             above,
-            *(keyed(task_key(t), _proposed(t, mission, starts[t.id], titles)) for t in mission.tasks.values()),
+            *(keyed(task_key(t), _proposed(t, mission, starts[t.id], titles)) for t in mission.having("proposed")),
             titled(_("Removed since the previous plan:"), [say(title, lead="· ") for title in mission.removed]),
             below,
         ),
         titled(_("What you approve"), [say(value, lead=label.ljust(width)) for label, value in terms]),
         plan.totals(mission),
     )
+
+
+def past_plan(mission: Mission) -> list[Paragraph]:
+    heading = _("Plan {name}, revision {revision}").format(name=mission.name, revision=mission.revision)
+    tasks = (
+        [
+            status_line(task, mission),
+            say(plan.task_facts(task, mission), "label", "  "),
+            say(task.spec.instruction.strip(), lead="  "),
+        ]
+        for task in mission.tasks.values()
+    )
+    notice = [say(mission.brief.notice, "warning")] if mission.brief.notice else []
+    return sections(notice, titled(f"{heading} (esc)", [say(mission.summary.strip())]), *tasks)
 
 
 def _proposed(task: Task, mission: Mission, start: str, titles: dict[str, str]) -> list[Paragraph]:
@@ -100,7 +116,9 @@ def _report(task: Task, mission: Mission) -> list[Paragraph]:
         rows.append(say(_("Reviewer: {comment}").format(comment=task.review), "muted", "  "))
     if task.report.manual_checks:
         rows.append(say(_("To check by hand:"), "muted", "  "))
-    return rows + [say(check, lead="  □ ") for check in task.report.manual_checks]
+    return rows + [
+        say(check, lead="  ☑ " if check in mission.ticked else "  □ ") for check in task.report.manual_checks
+    ]
 
 
 def log_lines(entries: Sequence[Entry]) -> list[Paragraph]:
@@ -108,13 +126,16 @@ def log_lines(entries: Sequence[Entry]) -> list[Paragraph]:
 
 
 def closing(mission: Mission) -> list[Paragraph]:
-    checks = [check for task in mission.having("merged") if task.report for check in task.report.manual_checks]
-    commands = [say(command, "active", "  ") for command in progress.merge_commands(mission)]
+    checks = [] if mission.discarded else progress.manual_checks(mission)
+    ways = routes(mission, uncommitted_cards(mission))
     receipt = progress.receipt(mission)
     return sections(
         titled(_("Summary"), [say(progress.closing_summary(mission).strip())]),
         [say(final, "error" if mission.final_failure else "plain")] if (final := progress.final_check(mission)) else [],
-        titled(_("To take the work, once you have reviewed it:"), commands),
         [say(receipt, "warning" if mission.receipt else "good")] if receipt else [],
-        titled(_("To check by hand:"), [say(check, lead="□ ") for check in checks]),
+        titled(_("To check by hand:"), [say(text, lead="☑ " if done else "□ ") for text, done in checks]),
+        *(
+            titled(title, [say(line, "active", "  ") for line in lines]) or [say(title, "warning")]
+            for title, lines in ways
+        ),
     )

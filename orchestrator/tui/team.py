@@ -14,6 +14,7 @@ from orchestrator.tui.badges import TONES, status_label
 from orchestrator.tui.page import Paragraph, Span, keyed, say, sections, titled
 from orchestrator.tui.selection import agent_key, task_key
 from orchestrator.tui.sheets import Sheet, closing, left_out, status_line, task_title
+from orchestrator.workspace.drift import conflict_ahead
 
 _BAR_CELLS = 16
 _STEP_LOOKS = {"done": ("✓", "good"), "running": ("●", "active"), "pending": ("○", "muted")}
@@ -27,6 +28,7 @@ def team_sheet(mission: Mission, forecast: Sequence[Paragraph]) -> Sheet:
     return Sheet(
         sections(
             [say(explain(mission.reason), "warning")] if mission.reason else [],
+            [say(explain(ahead), "warning")] if (ahead := conflict_ahead(mission)) else [],
             closing(mission) if mission.ended else [],
             _listed(_("In trouble"), mission.having("blocked", "failed"), mission),
             titled(_("At work"), sections(*(keyed(task_key(task), _at_work(task, mission)) for task in at_work))),

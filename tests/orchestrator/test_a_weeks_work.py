@@ -107,7 +107,9 @@ def test_an_agent_waits_while_the_user_is_in_its_worktree_then_builds_on_their_w
     stage.launch("--offline")
     worktree = stage.worktree("todo-athena")
     wait_for((worktree / "started").exists)
-    by_hand = f"pupitre status > {tmp_path}/seen; echo 2 > user.txt; git add user.txt; git commit -qm Mine; echo 3 > edit.txt"
+    by_hand = (
+        f"pupitre status > {tmp_path}/seen; echo 2 > user.txt; git add user.txt; git commit -qm Mine; echo 3 > edit.txt"
+    )
     stage.pupitre("mission", "open", "athena", "--editor", EDITOR=script(tmp_path / "editor", by_hand))
 
     assert stage.wait_until_parked().phase == "finished" and not running(worktree)
@@ -126,7 +128,11 @@ def test_merges_wait_while_the_user_is_in_the_mission_s_worktree(stage, model, t
     by_hand = f"{wait}; test ! -e a.txt && git commit -q --allow-empty -m Mine"
     stage.pupitre("mission", "open", SHELL=script(tmp_path / "shell", by_hand))
     assert stage.wait_until_parked().phase == "finished"
-    assert stage.git("log", "--first-parent", "--format=%s", "pupitre/todo").splitlines() == ["Merge: a", "Mine", "Start"]
+    assert stage.git("log", "--first-parent", "--format=%s", "pupitre/todo").splitlines() == [
+        "Merge: a",
+        "Mine",
+        "Start",
+    ]
 
 
 def test_a_mission_builds_on_one_still_in_review_and_says_when_the_user_s_branch_conflicts(stage, model):

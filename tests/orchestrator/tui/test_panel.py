@@ -157,6 +157,32 @@ async def test_settings_a_merge_by_hand_a_spent_budget_and_a_chat_in_mid_mission
         assert stage.task("login").agent == "zoe"
 
 
+async def test_a_comment_on_a_line_reopens_the_mission_which_is_then_discarded(stage):
+    stage.add("login", "cart")
+    stage.run("--offline")
+    async with opened(stage.root, (80, 24)) as board:
+        await board.sees("finished")
+        await board.press("o")
+        await answer(board, "Summary", "P")
+        await answer(board, "No model was asked", "escape", "D")
+        await answer(board, "+cart", "v")
+        await answer(board, "□ Open login", "enter")
+        await answer(board, "☑ Open login", "escape", "end", "up", "c")
+        await answer(board, "Comment on login.txt:1", *"no", "enter")
+        await answer(board, "Noted.", "escape")
+        await answer(board, "Lancer la mission", "y")
+        await answer(board, "Launch revision 2?", "y")
+        await board.sees("finished · 3/3")
+        assert "login.txt:1\n> +login\nno" in stage.model.asked["↻ login"][0].opening
+        await board.press("o")
+        await answer(board, "Summary", "D")
+        await answer(board, "3 files", "r")
+        await answer(board, "Since your last review · 1 file", "escape", "escape", "X")
+        await answer(board, "Discard the mission", "y")
+        await answer(board, "Why?", "enter")
+        await board.until(lambda: stage.titles_in("todo") == ["cart", "login"])
+
+
 async def test_unlinking_a_group_offers_a_new_plan(stage):
     stage.add("login")
     stage.plan("--offline")
