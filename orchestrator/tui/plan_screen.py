@@ -14,7 +14,7 @@ class PlanScreen(Screen[None]):
 
     def __init__(self, mission: Mission) -> None:
         super().__init__()
-        self._mission, self._page = mission, Page()
+        self._mission, self._page = mission, Page(id="plan")
 
     def compose(self) -> ComposeResult:
         yield self._page

@@ -12,6 +12,7 @@ from orchestrator.mission import commands as cmd
 from orchestrator.mission import events as ev
 from orchestrator.mission.apply import apply, opened
 from orchestrator.mission.brief import MAX_ATTEMPTS, Reason, Refused
+from orchestrator.mission.follow_up import may_merge
 from orchestrator.mission.queue import reason_of
 from orchestrator.mission.standing import standings
 from orchestrator.mission.state import Report, Work
@@ -19,7 +20,7 @@ from orchestrator.reasons import explain
 from orchestrator.runner.journal import Entry
 from tests.orchestrator.mission.bench import LAUNCH, Bench, card, task
 
-TASKS = st.sampled_from([*"abcde", "extra"])
+TASKS = st.sampled_from([*"abcde", "extra", "revision-1"])
 AGENTS = st.sampled_from(["athena", "hermes", "apollo", "iris"])
 MINUTES = st.sampled_from([0.5, 5, 60])
 STEERING = st.one_of(
@@ -36,6 +37,9 @@ BY_HAND = st.one_of(
     st.builds(cmd.Resume, st.none() | MINUTES),
     st.builds(cmd.Configure, st.none(), st.integers(1, 4), st.none()),
     st.just(cmd.Say("Hello")),
+    st.builds(cmd.Revise, st.sampled_from(["one", "two", "three"]), st.just("Again.")),
+    st.builds(cmd.Hold, st.none() | AGENTS),
+    st.builds(cmd.Release, st.none() | AGENTS, st.none()),
 )
 PICK = st.integers(0, 7)
 
@@ -84,7 +88,11 @@ class Missions(RuleBasedStateMachine):
     def by_hand(self, command):
         self.attempt(command, "user")
 
-    @rule(command=st.sampled_from([cmd.Stop(), cmd.Finish("Enough."), cmd.Suspend(Reason("quota")), *[cmd.Tick()] * 6]))
+    @rule(
+        command=st.sampled_from(
+            [cmd.Stop(), cmd.Discard(), cmd.Finish("Enough."), cmd.Suspend(Reason("quota")), *[cmd.Tick()] * 6]
+        )
+    )
     def cut_short(self, command):
         self.attempt(command, "user" if isinstance(command, cmd.Steering) else "runner")
 
@@ -105,7 +113,7 @@ class Missions(RuleBasedStateMachine):
     @rule(pick=PICK, clean=st.sampled_from([True, True, False]))
     def merge_ends(self, pick, clean):
         self.attempt(cmd.Merge(), "orchestrator")
-        for found in self.one_of([t for t in self.mission.tasks.values() if t.merging], pick):
+        for found in self.one_of([t for t in self.mission.tasks.values() if may_merge(t, self.mission)], pick):
             self.in_branch |= {found.id} if clean else set()
             self.bench.do(cmd.EndMerge(found.id, "merge" if clean else Reason("conflict", ("x",))))
 
@@ -132,6 +140,7 @@ class Missions(RuleBasedStateMachine):
     def done_means_in_the_branch(self):
         for name, standing in standings(self.mission).items():
             tasks = [t for t in self.mission.tasks.values() if name in t.spec.cards]
+            tasks = [t for t in tasks if not t.withdrawn]
             if standing.role == "done":
                 assert any(t.id in self.in_branch for t in tasks)
                 assert all(t.id in self.in_branch or not t.work.changed for t in tasks)

@@ -137,6 +137,6 @@ async def test_without_git_cards_show_their_recorded_progress_and_planning_is_re
     progress = '[progress]\nstatus = "running"\nagent = "iris"\nstep = "2/4 Test"\ncommit = [1]\n'
     (store.folder / "cards/login.toml").write_text(f'title = "Login"\ncolumn = "doing"\n{progress}')
     async with opened(root) as board:
-        await board.sees("last seen with iris", "2/4 Test")
+        await board.sees("last known: running")
         await board.press("m", "enter")
         await board.sees("A mission needs a git repository")
