@@ -3,16 +3,13 @@
 import re
 from dataclasses import dataclass
 from pathlib import Path
-from textwrap import dedent
 
+from kanban import front_matter
 from kanban.errors import Invalid
 from orchestrator.i18n import _
 
 MOST_BYTES = 200_000
-_MOST_FRONT_MATTER = 20_000
 NAME = re.compile(r"\w[\w .:-]{0,63}")
-_PARTS = re.compile(r"\s*---[ \t]*\n(.*?)^---[ \t]*$(.*)", re.DOTALL | re.MULTILINE)
-_KEY = re.compile(r"""["']?([\w-]+)["']?[ \t]*:(.*)""")
 _TOOLS_LINE = re.compile(r"""\s*["']?((dis)?allowed.?)?tools?["']?\s*[:=]""", re.IGNORECASE)
 # `Bash(git add:*, git diff:*)` is one entry, whatever is between its brackets.
 _TOOL = re.compile(r"[^\s,;(]+(?:\s*\((?:[^()]|\([^()]*\))*\)?)?")
@@ -45,12 +42,10 @@ def read_text(path: Path) -> str:
 
 
 def parse(text: str, default_name: str, source: str) -> Specialist:
-    if not (parts := _PARTS.match(text)):
+    if not (parts := front_matter.split(text)):
         raise Invalid(_("no front matter. Start the file with name and description between two lines of ---."))
-    if len(parts[1]) > _MOST_FRONT_MATTER:
-        raise Invalid(_("the front matter is over {size} characters. Shorten it.").format(size=_MOST_FRONT_MATTER))
-    keys = _FrontMatter(parts[1], text.count("\n", 0, parts.start(1)) + 1)
-    name, instructions = (keys.text("name") or default_name).casefold(), parts[2].strip()
+    keys = _FrontMatter(parts[0])
+    name, instructions = (keys.text("name") or default_name).casefold(), parts[1].strip()
     if not NAME.fullmatch(name):
         raise Invalid(_("a name is up to 64 letters, digits and dashes."))
     return Specialist(
@@ -67,52 +62,39 @@ def parse(text: str, default_name: str, source: str) -> Specialist:
 
 
 class _FrontMatter:
-    """Each key is read as YAML on its own: real files have descriptions and hints that are not valid YAML."""
-
-    def __init__(self, block: str, first_line: int) -> None:
-        self._entries: dict[str, tuple[int, list[str]]] = {}
-        lines: list[str] = []
+    def __init__(self, entries: list[front_matter.Entry]) -> None:
+        self._entries: dict[str, front_matter.Entry] = {}
         stray = None
-        for number, line in enumerate(dedent(block).split("\n"), first_line):
-            if found := _KEY.match(line):
-                key = re.sub("[-_]", "", found[1].casefold())
-                key = "tools" if key in ("allowedtools", "allowedtool", "tool") else key
-                if key in self._entries and key in ("tools", "disallowedtools", "name", "model", "runtime"):
-                    raise Invalid(_("{key} is given twice. Keep one.").format(key=found[1]), line=number)
-                self._entries[key] = (number, lines := [found[2]])
-            else:
-                if _TOOLS_LINE.match(line) or (not self._entries and line.strip()[:1] not in ("", "#")):
+        for entry in entries:
+            key = re.sub("[-_]", "", entry.key.casefold())
+            key = "tools" if key in ("allowedtools", "allowedtool", "tool") else key
+            if key in self._entries and key in ("tools", "disallowedtools", "name", "model", "runtime"):
+                raise Invalid(_("{key} is given twice. Keep one.").format(key=entry.key), line=entry.line)
+            self._entries[key] = entry
+            for number, line in enumerate(entry.lines[1:], entry.line + 1):
+                if _TOOLS_LINE.match(line) or (not entry.key and line.strip()[:1] not in ("", "#")):
                     stray = stray or number
-                lines.append(line)
         if stray and "tools" not in self._entries:  # Passing over a list of tools would give all of them.
             raise Invalid(_('write this line as "key: value", with no indent.'), line=stray)
 
     def _value(self, key: str) -> object:
-        import yaml
-
-        number, lines = self._entries.get(key, (1, []))
-        try:
-            # This loader makes only strings, lists and dicts, and never copies what an alias names.
-            return yaml.load("value: " + "\n".join(lines), yaml.BaseLoader)["value"]
-        except (yaml.YAMLError, RecursionError):
-            message = _("this value is not valid YAML. Close its brackets, or quote it.")
-            raise Invalid(message, line=number) from None
+        return self._entries[key].value() if key in self._entries else ""
 
     def text(self, key: str) -> str:
         if not isinstance(value := self._value(key), str):
-            raise Invalid(_("{key} must be text.").format(key=key), line=self._entries[key][0])
+            raise Invalid(_("{key} must be text.").format(key=key), line=self._entries[key].line)
         return "" if value in ("null", "~") else value.strip()
 
     def prose(self, key: str) -> str:
         try:
             return " ".join(self.text(key).split())
         except Invalid:
-            return " ".join(" ".join(self._entries[key][1]).split())
+            return " ".join(" ".join(self._entries[key].lines).split())
 
     def tools(self, key: str) -> tuple[str, ...] | None:
         if key not in self._entries:
             return None
-        number, lines = self._entries[key]
+        _key, number, lines = self._entries[key]
         # Neither a lone star nor `Bash(npm run: *)` is valid YAML.
         plain = re.fullmatch(r"(\*|\w[^#\n]*) *(#.*)?", "\n".join(" ".join(line.split()) for line in lines).strip())
         value = plain[1] if plain else self._value(key)
