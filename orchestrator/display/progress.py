@@ -9,7 +9,7 @@ from orchestrator.mission.queue import reason_of
 from orchestrator.mission.state import Mission, Task
 from orchestrator.mission.statuses import ACCOMPLISHED
 from orchestrator.reasons import explain
-from orchestrator.runner.projection import current_step, live_warning
+from orchestrator.runner.projection import current_step, why
 
 
 def headline(mission: Mission) -> str:
@@ -40,8 +40,8 @@ def doing(task: Task, mission: Mission) -> str:
         return "\n".join(
             [_("Waits for your approval:"), command, how.format(agent=task.agent, request=task.approval.request)]
         )
-    if reason := reason_of(task, mission) or live_warning(task):
-        return explain(reason)
+    if said := why(task, reason_of(task, mission)):
+        return said
     if task.status == "running":
         return _("preparing its worktree") if task.stage == "preparing" else current_step(task) or ""
     return ""

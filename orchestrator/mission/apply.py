@@ -113,7 +113,7 @@ def _apply_to_task(mission: Mission, event: ev.Event) -> Mission:
             agent = replace(mission.agents.get(name) or Agent(name, group), task=key, last_task=key)
             mission = replace(mission, agents=mission.agents | {name: agent})
             attempts = mission.tasks[key].attempts + 1
-            mission = _task(mission, key, looped=False)
+            mission = _task(mission, key, looped=False, overlaps={})
             return _task(mission, key, agent=name, model=model, attempts=attempts, stage="preparing", steps=())
         case ev.WorktreePrepared(key):
             return _task(mission, key, stage="starting", ready_by=mission.elapsed + mission.settings.ready_seconds)

@@ -23,13 +23,17 @@ def current_step(task: Task) -> str | None:
     return f"{len(task.steps)}/{len(task.steps)} {task.steps[-1].title}" if task.steps else None
 
 
-def live_warning(task: Task) -> Reason | None:
-    """What to know of a task at work, which nothing holds up."""
-    if task.status != "running":
+def _live_warning(task: Task) -> Reason | None:
+    """What to know of a task that nothing has stopped."""
+    if task.status not in ("running", "queued"):
         return None
     for other, files in task.overlaps.items():
         return Reason("would_conflict", files, other)
     return Reason(f"repairs_{task.rejection.code}") if task.rejection and task.rejection.code in _REPAIRED else None
+
+
+def why(task: Task, reason: Reason | None) -> str:
+    return " ".join(explain(each) for each in (_live_warning(task), reason) if each)
 
 
 def _is_ours(card: Card, mission: Mission) -> bool:
@@ -64,7 +68,7 @@ def projected(card: Card, mission: Mission, standing: Standing, board: Board, or
         "status": standing.status,
         "agent": standing.task.agent if standing.status != "queued" else None,
         "step": current_step(standing.task) if standing.status in ("running", "paused") else None,
-        "reason": explain(reason) if (reason := standing.reason or live_warning(standing.task)) else None,
+        "reason": why(standing.task, standing.reason),
         "summary": "\n\n".join(report.summary for report in reports),
         "review": "\n\n".join(task.review for task in merged if task.review),
         "manual_checks": [check[:_TEXT_CHARACTERS] for report in reports for check in report.manual_checks][:50],
