@@ -24,14 +24,14 @@ def board_names(root: Path) -> list[str]:
 
 
 def find_root(start: Path) -> Path:
-    """The nearest folder with boards; else where they would be created: the repository's top, or `start`."""
+    """The nearest folder with boards; else `start`, where they would be created. The search ends at the checkout's top."""
     start = start.resolve()
     nearest = None
     for folder in (start, *start.parents):
         if nearest is None and board_names(folder):
             nearest = folder
         if (folder / ".git").exists():
-            return _home_of(folder) or nearest or folder
+            return _home_of(folder) or nearest or start
     return nearest or start
 
 

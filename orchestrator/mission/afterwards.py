@@ -104,8 +104,7 @@ def release(decision: Decision, command: cmd.Release) -> None:
 
 
 def discard(decision: Decision, command: cmd.Discard) -> None:
-    if decision.mission.launch is None:
-        raise Refused("not_launched")
     if not decision.mission.ended:
         decision.end(ev.Ended("stopped", "", "user"))
-    decision.emit(ev.Discarded(Reason("discarded", detail=command.reason), command.user_branch))
+    if decision.mission.launch:  # A plan that was never launched has nothing to put away.
+        decision.emit(ev.Discarded(Reason("discarded", detail=command.reason), command.user_branch))

@@ -186,6 +186,14 @@ def test_board_commands_import_no_tui_git_or_model_library(store):
     assert not loaded & {"textual", "rich", "git", "anthropic", "watchdog", "prompt_toolkit", "orchestrator", "asyncio"}
 
 
+def test_a_board_can_live_in_a_monorepo_s_subfolder(pupitre, root, git):
+    git("init", "-q")
+    (root / "shop/src").mkdir(parents=True)
+    pupitre("-C", "shop", "init")
+    pupitre("-C", "shop/src", "init", "ideas")
+    assert sorted(path.name for path in (root / "shop/boards").iterdir()) == ["ideas", "main"]
+
+
 def test_init_suggests_setup_and_check_and_turns_neither_on(pupitre, root):
     (root / "package-lock.json").write_text("{}")
     assert 'setup = "npm ci"' in pupitre("init").stderr
