@@ -52,6 +52,18 @@ def replace(path: Path, content: bytes, *, durable: bool = True) -> None:
         draft.unlink(missing_ok=True)
 
 
+def add(path: Path, content: bytes) -> None:
+    """`replace` for one of thousands of new files, under the board's lock: as atomic, with no wait for the disk."""
+    draft = str(path).rpartition("/")[0] + "/.new.tmp"
+    try:
+        with open(draft, "xb") as file:  # noqa: PTH123 - see read_limited
+            file.write(content)
+        os.rename(draft, path)  # noqa: PTH104
+    except OSError:  # Such as no folder yet, or the draft of a writer that was killed.
+        Path(draft).unlink(missing_ok=True)
+        replace(path, content, durable=False)
+
+
 def read_limited(path: Path | str) -> bytes:
     """At most one byte more than the limit, which is enough to refuse the file."""
     with open(path, "rb", buffering=0) as file:  # noqa: PTH123 - a Path per card is measurable on a large board

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, suppress
 from datetime import date
 from pathlib import Path
 from typing import Any
@@ -206,6 +206,10 @@ class Store:
                 if placed.problem or placed.column != column:
                     changes.edit(self.path(card.id), {"column": column})
         return board
+
+    def changing(self, label: str) -> AbstractContextManager[Changes]:
+        """For a change of many files that one undo takes back. The caller answers for their content."""
+        return self._writing(label)
 
     def undo(self) -> str:
         """Take back the last change, and return what it was."""

@@ -3,6 +3,7 @@
 from codecs import BOM_UTF8
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from functools import lru_cache
 from typing import Any
 
 import tomli_w
@@ -11,6 +12,9 @@ from kanban import toml_reader
 
 
 def render(value: Any, *, inline: bool = False) -> str:
+    # tomli_w walks a string letter by letter, which is felt on thousands of cards.
+    if type(value) is str and value.isprintable() and '"' not in value and "\\" not in value:
+        return f'"{value}"'
     if isinstance(value, dict):
         pairs = ", ".join(f"{_key(key)} = {render(item, inline=True)}" for key, item in value.items())
         return f"{{ {pairs} }}"
@@ -23,6 +27,7 @@ def render(value: Any, *, inline: bool = False) -> str:
     return tomli_w.dumps({"v": value}, multiline_strings=multiline).removeprefix("v = ").removesuffix("\n")
 
 
+@lru_cache(maxsize=1024)
 def _key(key: str) -> str:
     return tomli_w.dumps({key: 0}).removesuffix(" = 0\n")
 

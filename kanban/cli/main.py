@@ -8,7 +8,7 @@ from pathlib import Path
 
 import click
 
-from kanban.cli import completion, reading, writing
+from kanban.cli import completion, exchange, reading, writing
 from kanban.cli.click_words import translate_click
 from kanban.cli.context import Place, examples, interactive, tell
 from kanban.errors import Refusal, describe_os_error, did_you_mean
@@ -35,7 +35,7 @@ class _Commands(click.Group):
 @click.group(
     cls=_Commands,
     invoke_without_command=True,
-    commands=[*writing.COMMANDS, *reading.COMMANDS, completion.completion],
+    commands=[*writing.COMMANDS, *reading.COMMANDS, *exchange.COMMANDS, completion.completion],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
     help=_("A Kanban board of TOML files in your repository. With no command, it opens the board."),
     epilog=examples("init", 'add "Add a login page" --column todo', "plan todo", "demo"),

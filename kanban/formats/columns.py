@@ -28,9 +28,11 @@ def meaning(name: str) -> str | None:
 
 def find(wanted: SourceColumn, columns: Sequence[Column]) -> Column | None:
     """By id, else by title, else by a usual word. A column with a name of its own keeps it, whatever its role."""
+    if wanted.id:
+        return next((column for column in columns if fold(column.id) == fold(wanted.id)), None)
     name, means = fold(wanted.title).strip(), meaning(wanted.title)
     for matches in (
-        (column for column in columns if fold(column.id) == (fold(wanted.id) if wanted.id else name)),
+        (column for column in columns if fold(column.id) == name),
         (column for column in columns if fold(column.title) == name),
         (column for column in columns if means and means == column.role),
         (column for column in columns if means and means in (meaning(column.id), meaning(column.title))),
@@ -47,5 +49,5 @@ def new_column(wanted: SourceColumn, columns: Sequence[Column]) -> Column:
     while fold(column_id) in taken:
         number += 1
         column_id = f"{stem}-{number}"
-    means = meaning(wanted.title)
+    means = None if wanted.id else meaning(wanted.title)
     return Column(column_id, wanted.title.strip(), wanted.role or (None if means == "backlog" else means), wanted.limit)

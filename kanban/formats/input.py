@@ -15,10 +15,11 @@ MAX_NESTING = limits.NESTING - 8
 
 
 class Input:
-    def __init__(self, path: Path, *, dates: str | None = None) -> None:
+    def __init__(self, path: Path, *, dates: str | None = None, encoding: str | None = None) -> None:
         self.path = path
         # "dmy" or "mdy", when the user said how to read 01/02/2025.
         self.dates = dates
+        self._encoding = encoding
 
     @cached_property
     def text(self) -> str:
@@ -31,10 +32,17 @@ class Input:
             message = _("this file is over the limit of {limit} MiB. Export it in several parts.")
             raise Invalid(message.format(limit=limits.IMPORT_BYTES >> 20))
         try:
-            return content.decode(json.detect_encoding(content)).replace("\r\n", "\n").replace("\r", "\n")
+            return (
+                content.decode(self._encoding or json.detect_encoding(content))
+                .replace("\r\n", "\n")
+                .replace("\r", "\n")
+            )
         except UnicodeDecodeError as error:
             line = content.count(b"\n", 0, error.start) + 1
-            raise Invalid(_("this file is not UTF-8. Save it again as UTF-8."), line=line) from None
+            message = _("this file is not UTF-8. Save it as UTF-8, or name its encoding, as in --encoding cp1252.")
+            raise Invalid(message, line=line) from None
+        except (LookupError, UnicodeError):
+            raise Invalid(_('no encoding "{name}". Try cp1252 or utf-8.').format(name=self._encoding)) from None
 
     @cached_property
     def is_json(self) -> bool:

@@ -1,0 +1,90 @@
+"""Subcommands that bring a board in, and take it out. Their code is loaded only when they run."""
+
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+
+import click
+
+from kanban.cli.context import Place, examples, show, tell
+from kanban.errors import Refusal
+from kanban.formats.registry import MODULES
+from kanban.i18n import _
+
+
+@click.command(
+    "import",
+    short_help=_("Bring in a board from another tool."),
+    help=_("Bring in a board from another tool. Importing again updates the same cards, and keeps your edits."),
+    epilog=examples("import backlog --dry-run", "import trello.json", "import tasks.csv --dates dmy"),
+)
+@click.argument("path", type=click.Path(path_type=Path, readable=False))
+@click.option(
+    "--from",
+    "format_name",
+    metavar="FORMAT",
+    type=click.Choice(sorted(MODULES), case_sensitive=False),
+    help=_("Its format, if it is not recognised: {names}.").format(names=", ".join(sorted(MODULES))),
+)
+@click.option("--dry-run", is_flag=True, help=_("Show what would be done, and write nothing."))
+@click.option("--dates", type=click.Choice(["dmy", "mdy"]), help=_("In 01/02/2027, the day or the month is first."))
+@click.option("--encoding", metavar="NAME", help=_("For a file that is not Unicode, such as cp1252."))
+@click.pass_obj
+def import_(
+    place: Place, path: Path, format_name: str | None, dry_run: bool, dates: str | None, encoding: str | None
+) -> None:
+    from kanban.formats.input import Input
+    from kanban.importing.importer import Importer, destination
+
+    given = Input(path if place.start == Path.cwd() else place.start / path, dates=dates, encoding=encoding)
+    importer = Importer(given, destination(place.start, place.board_name), format_name)
+    with _progress_bar() as progress:
+        outcome = importer.preview() if dry_run else importer.write(progress)
+    if dry_run:
+        tell(_("Dry run: nothing is written."))
+    tell("\n".join(outcome.details()))
+    show(outcome.closing_line())
+
+
+@contextmanager
+def _progress_bar() -> Iterator[Callable[[int, int], None] | None]:
+    with ExitStack() as stack:
+        bar = None
+
+        def advance(done: int, total: int) -> None:
+            nonlocal bar
+            if bar is None:
+                bar = stack.enter_context(click.progressbar(length=total, label=_("Importing"), file=sys.stderr))
+            bar.update(done - bar.pos)
+
+        yield advance if sys.stderr.isatty() else None
+
+
+@click.command(
+    help=_("Print the board, with its archive, for another tool."),
+    epilog=examples("export --to json > board.json", "export --to csv > board.csv"),
+)
+@click.option(
+    "--to",
+    "format_name",
+    required=True,
+    type=click.Choice(["json", "csv", "markdown"], case_sensitive=False),
+    help=_("JSON imports back to the same cards. Markdown is an Obsidian Kanban board."),
+)
+@click.pass_obj
+def export(place: Place, format_name: str) -> None:
+    from kanban.formats.exports import WRITERS
+
+    snapshot, archived = place.store.snapshot(), place.store.archived()
+    usable = ([card for card in cards if not card.problem] for cards in (snapshot.cards, archived))
+    text = WRITERS[format_name](snapshot.board, *usable)
+    if sys.stdout.isatty():
+        show(text.lstrip("\ufeff").rstrip())
+    else:
+        click.echo(text.encode(errors="replace"), nl=False)
+    if problems := [str(card.problem) for card in (*snapshot.cards, *archived) if card.problem]:
+        raise Refusal("\n".join([*problems, _("These cards were left out. Repair them, then export again.")]))
+
+
+COMMANDS = [import_, export]

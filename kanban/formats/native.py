@@ -1,0 +1,63 @@
+"""Our own JSON: `pupitre export --to json`, or `pupitre list --json`."""
+
+from typing import Any
+
+import msgspec
+from msgspec import Struct
+
+from kanban import values
+from kanban.boards import FORMAT as BOARD_FORMAT
+from kanban.boards import ROLES, Column
+from kanban.cards import SLOTS
+from kanban.errors import Invalid
+from kanban.formats.input import Input
+from kanban.formats.model import Format, Item, Reading, Skipped, SourceColumn
+from kanban.i18n import _
+
+
+class Export(Struct, kw_only=True):
+    format: int
+    title: str = ""
+    columns: list[Column] = []
+    cards: list[dict[str, Any]]
+    archive: list[dict[str, Any]] = []
+
+
+def _recognises(given: Input) -> bool:
+    return given.is_json and isinstance(given.json, dict) and {"format", "cards"} <= given.json.keys()
+
+
+def _read(given: Input) -> Reading:
+    try:
+        export = msgspec.convert(given.json, Export, strict=False)
+    except msgspec.ValidationError as error:
+        raise Invalid(_("this is not an export of Pupitre: {cause}. Export it again.").format(cause=error)) from None
+    if export.format > BOARD_FORMAT:
+        message = _("this board has format {found}, and this version reads format {known}: upgrade Pupitre.")
+        raise Invalid(message.format(found=export.format, known=BOARD_FORMAT))
+    columns = [
+        SourceColumn(column.title or column.id, column.role if column.role in ROLES else None, column.limit, column.id)
+        for column in export.columns
+        if column.id.strip()
+    ]
+    reading = Reading(export.title, columns)
+    for cards, archived in ((export.cards, False), (export.archive, True)):
+        for card in cards:
+            if card.get("id") and isinstance(card["id"], str):
+                reading.items.append(_item(dict(card), archived))
+            else:
+                reading.skipped.append(Skipped(str(card.get("title", "")), _("no id")))
+    return reading
+
+
+def _item(card: dict[str, Any], archived: bool) -> Item:
+    card_id = card.pop("id")
+    try:
+        needs = values.names(card.pop("needs")) if card.get("needs") else []
+    except ValueError as error:
+        raise Invalid(f"{card_id}: needs: {error}") from None
+    fields = {key: card.pop(key) for key in (*SLOTS, "progress") if card.get(key)}
+    return Item(card_id, fields, needs, archived, id=card_id, verbatim=card)
+
+
+FORMAT = Format("json", _recognises, _read)

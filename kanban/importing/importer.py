@@ -1,0 +1,94 @@
+"""One import, from a path to a board: read it, show it, write it."""
+
+import os
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from kanban import edits, limits
+from kanban.boards import Board, read_board
+from kanban.errors import Invalid, Refusal
+from kanban.formats import registry
+from kanban.formats.input import Input
+from kanban.i18n import _
+from kanban.importing.incoming import writable
+from kanban.importing.marks import Mark, fingerprint
+from kanban.importing.outcome import Outcome
+from kanban.importing.plan import Plan, too_many_cards
+from kanban.project import board_names, create_board, find_root, open_board, template_content
+from kanban.store import Store
+from kanban.text import one_line
+
+# Files written, and files to write.
+Progress = Callable[[int, int], object]
+
+
+def destination(start: Path, name: str | None) -> Store:
+    """The board to import into, which may not exist yet. A mistyped name beside other boards is refused."""
+    root = find_root(start)
+    return open_board(start, name) if board_names(root) else Store(root, name or "main")
+
+
+class Importer:
+    """The source is read here, so a damaged one is refused before the board is looked at."""
+
+    def __init__(self, given: Input, store: Store, format_name: str | None = None) -> None:
+        self.store = store
+        self._path = given.path
+        if not given.path.is_file() and not given.path.is_dir():
+            raise Refusal(_("{path} is no file or folder. Check the path.").format(path=given.path))
+        with self._naming_the_source():
+            chosen = registry.named(format_name) if format_name else registry.recognise(given)
+            self._reading = chosen.read(given)
+            if len(self._reading.items) > limits.CARDS:
+                raise too_many_cards()
+        place = writable(os.path.relpath(given.path.resolve(), store.root))
+        self._stamp = Mark(chosen.name, "", "", fingerprint(place), fingerprint(writable(self._reading.identity)))
+
+    def preview(self) -> Outcome:
+        return self._plan(self._new_board()).outcome
+
+    def write(self, progress: Progress | None = None) -> Outcome:
+        new_board, store = self._new_board(), self.store
+        # Planned before the board is created, so that a refusal leaves none behind.
+        planned = self._plan(new_board) if new_board else None
+        label = _("import {name}").format(name=one_line(self._path.resolve().name))
+        with self._creating() if new_board else suppress(), store.changing(label) as changes:
+            plan = planned or self._plan(None)
+            board, path = store.board(), store.folder / "board.toml"
+            title = (writable(self._reading.title).strip() if new_board else "") or board.title
+            if (wanted := replace(board, title=title, columns=plan.columns)) != board:
+                changes[path] = edits.edit_board(path.read_bytes(), wanted)
+            changes.update(plan.files)
+            changes.progress = progress
+        return plan.outcome
+
+    def _new_board(self) -> Board | None:
+        exists = (self.store.folder / "board.toml").exists()
+        return None if exists else read_board(self.store.name, template_content("default"))
+
+    def _plan(self, new_board: Board | None) -> Plan:
+        with self._naming_the_source():
+            return Plan(self._reading, self._stamp, self.store, new_board)
+
+    @contextmanager
+    def _creating(self) -> Iterator[None]:
+        folder = create_board(self.store.root, self.store.name).folder
+        try:
+            yield
+        except BaseException:
+            (folder / "board.toml").unlink()
+            for empty in (folder / "cards", folder / "archive", folder, folder.parent):
+                with suppress(OSError):
+                    empty.rmdir()
+            raise
+
+    @contextmanager
+    def _naming_the_source(self) -> Iterator[None]:
+        try:
+            yield
+        except Invalid as fault:
+            where = f"{self._path}:{fault.line}" if fault.line else self._path
+            raise Refusal(f"{where}: {fault} " + _("Nothing was imported.")) from None
