@@ -69,16 +69,20 @@ def template_content(template: str) -> bytes:
     return (shipped("boards") / "templates" / f"{template}.{language()}.toml").read_bytes()
 
 
-def create_board(root: Path, name: str = "main", template: str = "default") -> Store:
-    from kanban import toml_writer
-
-    refuse_if_read_only()
+def refuse_new_name(root: Path, name: str) -> None:
     if not re.fullmatch(r"\w[\w.-]{0,59}", name):
         raise Refusal(_('"{name}" cannot name a board. Use letters, digits and dashes.').format(name=name))
     if name.casefold() in map(str.casefold, board_names(root)):
         raise Refusal(
             _("boards/{name} exists already. Open it with pupitre, or choose another name.").format(name=name)
         )
+
+
+def create_board(root: Path, name: str = "main", template: str = "default") -> Store:
+    from kanban import toml_writer
+
+    refuse_if_read_only()
+    refuse_new_name(root, name)
     content = template_content(template)
     for key, command in suggested_commands(root).items():
         content = re.sub(f'(?m)^# {key} = "[^"]*" +'.encode(), f'# {key} = "{command}"  '.encode(), content)

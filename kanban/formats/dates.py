@@ -15,7 +15,9 @@ _SPREADSHEET_EPOCH = date(1899, 12, 30)
 
 
 class AmbiguousDate(Invalid):
-    pass
+    def __init__(self, message: str, cell: str, line: int) -> None:
+        super().__init__(message, line=line)
+        self.cell = cell
 
 
 def orders_shown(cells: Iterable[str]) -> set[str]:
@@ -39,7 +41,7 @@ def read_day(cell: str, orders: set[str], line: int) -> date | str:
         if len(orders) == 1:
             return days[min(orders)]
         message = _('the date "{value}" is ambiguous: add --dates dmy for {dmy}, or --dates mdy for {mdy}.')
-        raise AmbiguousDate(message.format(value=cell, **days), line=line)
+        raise AmbiguousDate(message.format(value=cell, **days), cell, line)
     if re.fullmatch(r"[3-6]\d{4}([.,]\d+)?", cell):  # A date whose cell lost its format is a count of days.
         return _SPREADSHEET_EPOCH + timedelta(int(cell[:5]))
     with suppress(ValueError):

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager, nullcontext, suppress
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -26,9 +26,10 @@ Progress = Callable[[int, int], object]
 
 
 def destination(start: Path, name: str | None) -> Store:
-    """The board to import into, which may not exist yet. A mistyped name beside other boards is refused."""
+    """The board to import into, which may not exist yet."""
     root = find_root(start)
-    return open_board(start, name) if board_names(root) else Store(root, name or "main")
+    exists = any(name is None or name.casefold() == known.casefold() for known in board_names(root))
+    return open_board(start, name) if exists else Store(root, name or "main")
 
 
 class Importer:
@@ -55,7 +56,7 @@ class Importer:
         # Planned before the board is created, so that a refusal leaves none behind.
         planned = self._plan(new_board) if new_board else None
         label = _("import {name}").format(name=one_line(self._path.resolve().name))
-        with self._creating() if new_board else suppress(), store.changing(label) as changes:
+        with self._creating() if new_board else nullcontext(), store.changing(label) as changes:
             plan = planned or self._plan(None)
             board, path = store.board(), store.folder / "board.toml"
             title = (writable(self._reading.title).strip() if new_board else "") or board.title
@@ -91,4 +92,5 @@ class Importer:
             yield
         except Invalid as fault:
             where = f"{self._path}:{fault.line}" if fault.line else self._path
-            raise Refusal(f"{where}: {fault} " + _("Nothing was imported.")) from None
+            fault.args = (f"{where}: {fault} " + _("Nothing was imported."),)
+            raise

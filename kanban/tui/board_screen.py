@@ -156,6 +156,7 @@ class BoardScreen(Screen[None]):
             *keymap.arranging(self._column_actions),
             Command(_("Groups"), self._open_groups, ("ctrl+g",)),
             Command(_("Boards"), lambda: self.post_message(self.SwitchAsked()), ("b",), _("Boards")),
+            Command(_("Import from another tool…"), self._start_import),
             Command(_("Light or dark theme"), lambda: themes.toggle(self.app), ("t",)),
             Command(_("Commands"), self._open_palette, ("ctrl+p",), _("Commands")),
             Command(_("Quit"), self._quit, ("q",), _("Quit")),
@@ -197,6 +198,11 @@ class BoardScreen(Screen[None]):
         await self.writes.settled()
         if self.writes.refusals == refusals:
             self.app.exit()
+
+    def _start_import(self) -> None:
+        from kanban.tui.importing import import_into
+
+        self.run_worker(import_into(self.app, self.store))
 
     def _open_filter(self) -> None:
         self._filter.display = True

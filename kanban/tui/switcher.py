@@ -9,7 +9,7 @@ from textual.app import App
 from kanban.boards import read_board
 from kanban.errors import Refusal
 from kanban.i18n import _
-from kanban.project import board_names, create_board, template_content, template_names
+from kanban.project import board_names, create_board, refuse_new_name, template_content, template_names
 from kanban.store import Store
 from kanban.tui.dialogs import Ask, Menu
 from kanban.tui.refusals import refusals_shown
@@ -33,8 +33,16 @@ async def choose_board(app: App[Any], root: Path, current: str | None) -> Store 
 
 async def offer_templates(app: App[Any], root: Path, name: str, heading: str) -> Store | None:
     templates = template_names()
-    index = await app.push_screen_wait(Menu(heading, [(_columns(template), "") for template in templates]))
-    return None if index is None else create_board(root, name, templates[index])
+    entries = [*((_columns(template), "") for template in templates), (_("Import from another tool…"), "")]
+    while (index := await app.push_screen_wait(Menu(heading, entries))) is not None:
+        if index < len(templates):
+            return create_board(root, name, templates[index])
+        from kanban.tui.importing import import_into
+
+        refuse_new_name(root, name)
+        if await import_into(app, store := Store(root, name)):
+            return store
+    return None
 
 
 def _title(store: Store) -> str:
