@@ -51,6 +51,8 @@ class Reading(Struct):
     skipped: list[Skipped] = []
     # The source's own id for the whole board, if it has one. It tells apart two sources that use the same keys.
     identity: str = ""
+    # False when the export has no field for links: the cards then keep the needs that they have.
+    has_links: bool = True
 
 
 class Format(Struct, frozen=True):

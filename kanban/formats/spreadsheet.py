@@ -94,6 +94,7 @@ def _read(given: Input) -> Reading:
     sheet = _Sheet(header, places, rows, given.dates)
     reading.items = [sheet.item(line, cells) for line, cells in rows]
     reading.columns = list(sheet.columns.values())
+    reading.has_links = "needs" in places or "blocks" in places
     sheet.link(reading.items)
     return reading
 

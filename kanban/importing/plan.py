@@ -39,7 +39,7 @@ class Plan:
         self._refuse_broken(cards, items)
         # An export with fewer fields than the last one says nothing of the others.
         told = {name for item in reading.items for name, value in item.fields.items() if value is not None}
-        self._told = [name for name in SLOTS if name in told | {"needs"}]
+        self._told = [name for name in SLOTS if name in told or (name == "needs" and reading.has_links)]
         links.link(items, cards, self._needs_follow_source)
 
         board = new_board or store.board()
@@ -83,7 +83,7 @@ class Plan:
         if item.card is None:
             return True
         base = self._base(item, item.card)
-        return base is not None and base.get("needs", "") == fingerprint(item.card.needs)
+        return "needs" in self._told and base is not None and base.get("needs", "") == fingerprint(item.card.needs)
 
     def _count(self, item: Incoming) -> None:
         self.outcome.links += len(item.needs)
