@@ -12,7 +12,7 @@ from kanban.errors import Invalid
 from kanban.formats.model import Item
 from kanban.i18n import _
 
-_EMPTY = (None, "", [], {})
+_EMPTY: tuple[object, ...] = (None, "", [], {})
 
 
 class Incoming(Struct):

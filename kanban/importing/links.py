@@ -14,7 +14,9 @@ def link(items: Sequence[Incoming], cards: Mapping[str, Card], follows_source: C
     """Set each item's needs. `follows_source` is false for a card whose needs were edited here."""
     by_id = {item.id: item for item in items}
     # Of the items that share a key, a link means the first that is not archived.
-    ids = {item.key: item.id for item in sorted(items[::-1], key=lambda item: not item.item.archived)}
+    ids: dict[str, str] = {}
+    for item in sorted(items, key=lambda item: item.item.archived):
+        ids.setdefault(item.key, item.id)
     for item in items:
         for key in dict.fromkeys([writable(str(need)) for need in item.item.needs]):
             if need := ids.get(key) or (key if item.item.id and key in cards else None):
