@@ -34,7 +34,7 @@ def totals(mission: Mission) -> str:
     at_once = sum(launched.tasks[task.id].status == "running" for task in tasks)
     return _("{tasks} · {minutes:g} agent-minutes · {at_once} at once, {queued} queued").format(
         tasks=words.task_count(len(tasks)),
-        minutes=round(sum(task.spec.minutes for task in tasks), 4),
+        minutes=round(sum(task.spec.minutes for task in tasks), 2),
         at_once=at_once,
         queued=len(tasks) - at_once,
     )

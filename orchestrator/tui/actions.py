@@ -103,6 +103,7 @@ class Actions:
         kept = mission.launch and not mission.discarded
         diff = partial(self._diff, mission.branch, mission.having("merged"), diffs.mission_diff)
         return [
+            (mission.ended and mission.having("merged"), "Y", _("Copy the commands"), _("Copy"), steer.copy_commands),
             (mission.launch, "D", _("Diff of the mission"), _("Whole diff"), diff),
             (mission.live and mission.having("review"), "G", _("Merge all that is done"), "", steer.merge),
             (mission.live, "a", _("Add a task"), "", steer.add_task),

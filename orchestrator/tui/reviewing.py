@@ -6,11 +6,13 @@ from collections.abc import Callable
 from kanban.errors import Refusal
 from kanban.tui.dialogs import toast
 from orchestrator.display import progress
+from orchestrator.display.landing import routes
 from orchestrator.i18n import _
 from orchestrator.mission.state import Mission, Task
 from orchestrator.runner.visiting import visit
 from orchestrator.tui.patch import Line, parse
 from orchestrator.tui.steering import Steering
+from orchestrator.workspace.drift import uncommitted_cards
 
 
 class Review(Steering):
@@ -47,6 +49,14 @@ class Review(Steering):
             text = list(checks)[await self._choose(_("To check by hand:"), entries)]
             await self._send("tick", check=text, done=not checks[text])
             checks[text] = not checks[text]
+
+    async def copy_commands(self) -> None:
+        """The screen wraps them, so they cannot be copied from it as they are."""
+        cards = await asyncio.to_thread(uncommitted_cards, self._mission)
+        ways = [(title, lines) for title, lines in routes(self._mission, cards) if lines]
+        _title, lines = ways[await self._choose(_("Copy the commands"), [(title, "") for title, _lines in ways])]
+        self._app.copy_to_clipboard("\n".join(lines))
+        toast(self._app, _("Copied, if your terminal allows it. pupitre status prints them too."))
 
     async def discard(self) -> None:
         await self.confirm(progress.discard_question(self._mission), _("Discard"))

@@ -163,7 +163,10 @@ async def test_a_comment_on_a_line_reopens_the_mission_which_is_then_discarded(s
     async with opened(stage.root, (80, 24)) as board:
         await board.sees("finished")
         await board.press("o")
-        await answer(board, "Summary", "P")
+        await answer(board, "Summary", "Y")
+        await answer(board, "Copy the commands", "enter")
+        await board.until(lambda: board.app.clipboard.endswith("\ngit merge pupitre/todo"))
+        await board.press("P")
         await answer(board, "No model was asked", "escape", "D")
         await answer(board, "+cart", "v")
         await answer(board, "□ Open login", "enter")
