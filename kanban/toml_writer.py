@@ -47,8 +47,17 @@ def slot(key: str) -> str:
 
 
 def create(values: Mapping[str, Any], slots: Sequence[str]) -> bytes:
-    keys = sorted(dict.fromkeys([*slots, *values]), key=lambda key: isinstance(values.get(key), dict))
-    return "\n".join(_entry(key, values[key]) if key in values else slot(key) for key in keys).encode()
+    entries = _slots(tuple(slots)).copy()
+    for key, value in sorted(values.items(), key=lambda pair: isinstance(pair[1], dict)):
+        if isinstance(value, dict):  # Tables come last, since they take in the keys below them.
+            entries.pop(key, None)
+        entries[key] = _entry(key, value)
+    return "\n".join(entries.values()).encode()
+
+
+@lru_cache(maxsize=4)
+def _slots(keys: tuple[str, ...]) -> dict[str, str]:
+    return {key: slot(key) for key in keys}
 
 
 def edit(content: bytes, old: Mapping[str, Any], changes: Mapping[str, Any], slots: Sequence[str] = ()) -> bytes:
