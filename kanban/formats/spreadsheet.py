@@ -60,9 +60,11 @@ def _header(text: str) -> tuple[int, str, Row] | None:
         (len(places), delimiter, row)
         for delimiter in ",;\t"
         for row in islice(_rows(text[:200_000], delimiter, strict=False), _HEADER_WITHIN)
-        if "title" in (places := fields_of(row[1]))
+        if (places := fields_of(row[1]))
     ]
-    return max(found, key=lambda each: (each[0], len(each[2][1]) > 1), default=None)
+    best = max(found, key=lambda each: (each[0], len(each[2][1]) > 1), default=None)
+    # Under a header with no title, a row that holds a word such as "Task" is still a row.
+    return best if best and "title" in fields_of(best[2][1]) else None
 
 
 def _recognises(given: Input) -> bool:

@@ -139,7 +139,7 @@ def test_a_full_disk_leaves_the_board_as_it_was(store, monkeypatch, name):
         ("a.csv", b'title\nA\n"B\nC\n', "a.csv:3: invalid CSV"),
         ("a.csv", b"title,status\nA,b,c\n", "a.csv:2: this row has more cells"),
         ("a.csv", b"title\nCaf\xe9\n", "a.csv:2: .* --encoding cp1252"),
-        ("a.csv", b"size\n1\n", "no title column"),
+        ("a.csv", b"id,status,type\n1,QA,Task\n", "no title column"),
         ("a.csv", b"title,due\nA,\nB,01/02/2027\n", 'a.csv:3: the date "01/02/2027" is ambiguous: add --dates'),
         ("a.csv", b"title,notes\nA," + b"x" * limits.FILE_BYTES, '"A" cannot become a card'),
         ("a.csv", b"title,status\n" + b"".join(b"A,s%d\n" % n for n in range(201)), "more than 200 columns"),
