@@ -1,8 +1,11 @@
 """The application: a theme, and one board at a time."""
 
 import gc
+import os
 import signal
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from textual.app import App
@@ -48,6 +51,20 @@ class BoardApp(App[None]):
 
     def on_board_screen_switch_asked(self) -> None:
         self.run_worker(self._switch(), group="switch", exclusive=True)
+
+    @contextmanager
+    def suspend(self) -> Iterator[None]:
+        failure: Exception | None = None
+        with super().suspend():
+            try:
+                yield
+            except Exception as error:  # Textual would not take the terminal back after it.
+                failure = error
+            # The hang-up went to the shell or the editor, and drawing on a closed terminal would block for ever.
+            if not os.isatty(0):
+                signal.raise_signal(signal.SIGHUP)
+        if failure:
+            raise failure
 
     def finish_writing(self) -> None:
         if self._has_board:

@@ -56,17 +56,11 @@ async def _edit(app: App[Any], draft: Draft) -> None:
 
 
 def _run_editor(app: App[Any], draft: Draft) -> None:
-    failure: Exception | None = None
     try:
         with app.suspend():
-            try:
-                draft.run_editor()
-            except (Refusal, OSError) as error:  # `suspend` would not take the terminal back after an exception.
-                failure = error
+            draft.run_editor()
     except SuspendNotSupported:
         raise Refusal(_("There is no terminal for an editor. Set EDITOR, or use: pupitre set ID KEY=VALUE")) from None
-    if failure:
-        raise failure
 
 
 async def _save(app: App[Any], draft: Draft) -> None:

@@ -65,7 +65,4 @@ class Review(Steering):
     async def visit(self, agent: str | None) -> None:
         with self._app.suspend():
             print(_("You are in a worktree of the mission. Commit what you want to keep, then type exit."))
-            try:
-                visit(self._folder, agent)
-            except Refusal as refusal:  # The screen comes back only if the block ends by itself.
-                toast(self._app, str(refusal), "error")
+            visit(self._folder, agent)
