@@ -24,7 +24,7 @@ def board_names(root: Path) -> list[str]:
 
 
 def find_root(start: Path) -> Path:
-    """The nearest folder with boards; else `start`, where they would be created. The search ends at the checkout's top."""
+    """The nearest folder with boards, within the checkout; else `start`, where they would be created."""
     start = start.resolve()
     nearest = None
     for folder in (start, *start.parents):

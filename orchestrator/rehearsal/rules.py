@@ -36,7 +36,6 @@ def blocks_of(message: Json) -> list[Json]:
 
 def signature(request: Json, history: list[Json], thinking: str) -> str:
     """Binds a thought to all that came before it, so that a rewritten history is caught."""
-    history = [m for m in history if m["role"] != "system"]  # Claude Code drops some of its reminders on resuming.
     past = [[{key: block[key] for key in block if key != "cache_control"} for block in blocks_of(m)] for m in history]
     signed = [request["model"], request.get("system"), request.get("tools"), past, thinking]
     return sha256(json.dumps(signed, sort_keys=True).encode()).hexdigest()
@@ -60,6 +59,9 @@ def check_request(request: Json, *, any_model: bool = False, betas: str = "") ->
     if unknown := sorted({message["role"] for message in request["messages"]} - roles):
         raise Rejected(f"messages: unexpected role {unknown[0]}")
     _check_messages(request)
+    # Claude Code rewrites its own history when it resumes, and what the API then accepts is not documented.
+    if "claude-code-" not in betas:
+        _check_thoughts(request)
 
 
 def _check_tools(tools: list[Json]) -> None:
@@ -104,17 +106,22 @@ def _check_messages(request: Json) -> None:
         if index and message["role"] == "user" and _searching(messages[index - 1]) and len(blocks) > len(open_calls):
             raise Rejected(f"messages.{index - 1}: a server_tool_use was found without its result")
         open_calls = [block["id"] for block in blocks if block["type"] == "tool_use"]
-        first = blocks[0]
-        if first["type"] == "thinking" and first.get("signature") != signature(
-            request, messages[:index], first["thinking"]
-        ):
-            raise Rejected(f"messages.{index}: invalid signature in a thinking block; the history was changed")
-        if open_calls and request.get("thinking", {}).get("type") == "adaptive" and first["type"] != "thinking":
-            raise Rejected(f"messages.{index}: the thinking block that came with these tool calls is missing")
     last = next(message for message in reversed(messages) if message["role"] != "system")
     paused = any(block["type"] == "server_tool_use" for block in blocks_of(last))
     if last["role"] != "user" and not paused:
         raise Rejected("messages: the conversation must end with a user message")
+
+
+def _check_thoughts(request: Json) -> None:
+    messages = request["messages"]
+    for index, message in enumerate(messages):
+        blocks = blocks_of(message)
+        first = blocks[0]
+        if first["type"] == "thinking":
+            if first.get("signature") != signature(request, messages[:index], first["thinking"]):
+                raise Rejected(f"messages.{index}: invalid signature in a thinking block; the history was changed")
+        elif request.get("thinking", {}).get("type") == "adaptive" and any(b["type"] == "tool_use" for b in blocks):
+            raise Rejected(f"messages.{index}: the thinking block that came with these tool calls is missing")
 
 
 def _searching(message: Json) -> bool:

@@ -159,8 +159,11 @@ def test_the_script_does_not_pretend_to_understand():
     (answer,) = ask("Plan the mission.", "Here it is.", "The user says:\nUse one agent.", tools=["propose_plan"])
     assert "cannot act on your message" in answer["text"]
 
-    (report,) = ask("# Task: Loyalty points\n\nAdd them.\n\n# Setting")
+    (report,) = ask("# Task: Loyalty points\n\nAdd them.\n\n# Setting", tools=["report"])
     assert (report["name"], report["input"]["status"]) == ("report", "blocked")
+
+    (answer,) = ask("What does the shop sell?", tools=["Read"])
+    assert "scripted" in answer["text"]
 
 
 @pytest.mark.parametrize("named", [".", "notes.txt"])
