@@ -38,7 +38,8 @@ async def watch_overlap(desk: Desk) -> None:
             # The agent is at work in there, so git may well fail. The next look will do.
             with suppress(Refused, OSError):
                 key = (task.id, task.attempts)
-                seen[key] = await _look(desk, task, seen.get(key))
+                # An agent that has not yet said or called anything has changed nothing.
+                seen[key] = await _look(desk, task, seen.get(key) or _Sight(0, time.monotonic(), "", frozenset()))
                 sights.append((task, seen[key]))
         for (one, mine), (other, theirs) in combinations(sights, 2):
             if (common := mine.paths & theirs.paths) and (mine.commit, theirs.commit) not in compared:
@@ -51,10 +52,10 @@ async def watch_overlap(desk: Desk) -> None:
                         desk.dispatch(NoteOverlap(one.id, other.id, tuple(map(readable, files))))
 
 
-async def _look(desk: Desk, task: Task, earlier: _Sight | None) -> _Sight:
+async def _look(desk: Desk, task: Task, earlier: _Sight) -> _Sight:
     output = desk.folder.output(task)
     size = output.stat().st_size if output.exists() else 0
-    if earlier and earlier.output_bytes == size and time.monotonic() - earlier.at < _QUIET_SECONDS:
+    if earlier.output_bytes == size and time.monotonic() - earlier.at < _QUIET_SECONDS:
         return earlier
     workspace = desk.workspace
     worktree, tip = workspace.of_agent(task.agent or ""), workspace.tip()

@@ -97,15 +97,21 @@ def measure_schedule():
         assert len(mission.having("merged")) == len(WAITS), mission.reason
         ((start, _),), ((end, _),) = timed(stage, ev.Launched), timed(stage, ev.Ended)
         reported_at = {event.task: at for at, event in timed(stage, ev.Reported)}
-        assigned = [event for _at, event in timed(stage, ev.Assigned)]
-    gaps, previous = [], {}
-    for event in assigned:
+        prepared_at = {event.task: at for at, event in timed(stage, ev.WorktreePrepared)}
+        assigned = timed(stage, ev.Assigned)
+    gaps, collecting, preparing, previous = [], [], [], {}
+    for assigned_at, event in assigned:
         if event.agent in previous:
             gaps.append(asked_at[event.task] - reported_at[previous[event.agent]])
+            collecting.append(assigned_at - reported_at[previous[event.agent]])
+            preparing.append(prepared_at[event.task] - assigned_at)
         previous[event.agent] = event.task
     ideal = ideal_seconds(WAITS.values())
     return {
         "report to the agent's next first request, median (ms)": (median(gaps) * 1000, 150),
+        "of which collecting its work (ms)": (median(collecting) * 1000, None),
+        "of which resetting its worktree (ms)": (median(preparing) * 1000, None),
+        "the quickest of these handovers (ms)": (min(gaps) * 1000, None),
         "40 tasks on 8 agents, green light to end (s)": (end - start, None),
         "of which before the first request (s)": (min(asked_at.values()) - start, None),
         "of which after the last report (s)": (end - max(reported_at.values()), None),
