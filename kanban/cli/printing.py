@@ -57,7 +57,7 @@ def card_text(card: Card, *, archived: bool) -> str:
         card.description.strip("\n"),
         "\n".join(f"[{'x' if item.done else ' '}] {item.text}" for item in card.checklist),
         *(" ".join(filter(None, (c.at, c.author))) + "\n" + indent(c.text, "  ") for c in card.comments),
-        "[progress]\n" + as_table([(key, _plain(value)) for key, value in card.progress.items()])
+        _("Progress, as last known") + "\n" + as_table([(key, _plain(value)) for key, value in card.progress.items()])
         if card.progress
         else "",
     ]

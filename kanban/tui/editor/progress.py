@@ -14,7 +14,7 @@ from kanban.text import one_line, printable
 from kanban.tui.editor.words import moment, readable
 
 # What a mission notes in order to move the card, and to put it back.
-_BOOKKEEPING = ("column", "moved", "from")
+_BOOKKEEPING = ("column", "moved", "from", "ended", "ticked")
 
 
 def _names() -> dict[str, str]:
@@ -26,6 +26,8 @@ def _names() -> dict[str, str]:
         "step": _("Step"),
         "summary": _("Summary"),
         "manual_checks": _("Manual checks"),
+        "checked": _("Checked by hand"),
+        "review": _("Reviewer"),
         "agent": _("Agent"),
         "mission": _("Mission"),
         "branch": _("Branch"),
@@ -63,7 +65,7 @@ class ProgressTable(VerticalGroup):
     def __init__(self, table: Mapping[str, Any]) -> None:
         super().__init__()
         self.set_reactive(ProgressTable.table, table)
-        self.border_title = Content(_("Progress"))
+        self.border_title = Content(_("Progress, as last known"))
 
     def compose(self) -> ComposeResult:
         self.display = bool(self.table)
