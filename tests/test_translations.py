@@ -6,7 +6,7 @@ from scripts import translations
 
 
 def fields(text):
-    return {name for _text, name, _format, _conversion in Formatter().parse(text) if name}
+    return {name for _text, name, _format, _conversion in Formatter().parse(text) if name and name.isidentifier()}
 
 
 @pytest.mark.parametrize("package", translations.PACKAGES)

@@ -27,6 +27,11 @@ class Driver:
         return "\n".join(self.lines)
 
     @property
+    def toasts(self):
+        """Those on screen, unwrapped: where they break depends on the length of a temporary path."""
+        return "\n".join(toast.render().plain for toast in self.app.screen.query("Toast"))
+
+    @property
     def cursor(self):
         """The cursor's column id, and its card's title."""
         view = self.app.board.view
@@ -51,10 +56,10 @@ class Driver:
             await asyncio.sleep(0.01)
 
     async def sees(self, *phrases):
-        await self.until(lambda: all(phrase in self.text for phrase in phrases))
+        await self.until(lambda: all(phrase in self.text or phrase in self.toasts for phrase in phrases))
 
     async def click(self, words, times=1):
-        await self.sees(words)
+        await self.until(lambda: words in self.text)
         await self.pilot.click(offset=self.find(words), times=times)
 
 
