@@ -1,5 +1,6 @@
 """Names and figures, in the user's language."""
 
+from kanban.statuses import status_name as status_name
 from orchestrator.i18n import _, ngettext
 from orchestrator.mission.state import Mission, Task, Usage
 
@@ -18,22 +19,6 @@ SIGNS = {
 }
 PLAN_ACTION = "Planifier avec l'orchestrateur"
 LAUNCH_ACTION = "Lancer la mission"
-
-
-def status_name(status: str) -> str:
-    names = {
-        "proposed": _("proposed"),
-        "queued": _("queued"),
-        "running": _("running"),
-        "paused": _("paused"),
-        "blocked": _("blocked"),
-        "failed": _("failed"),
-        "review": _("to merge"),
-        "merged": _("merged"),
-        "unchanged": _("no changes"),
-        "dropped": _("dropped"),
-    }
-    return names.get(status, status)
 
 
 def phase_name(mission: Mission) -> str:

@@ -10,6 +10,7 @@ from textual.reactive import reactive
 from textual.widgets import Static
 
 from kanban.i18n import _
+from kanban.statuses import status_name
 from kanban.text import one_line, printable
 from kanban.tui.editor.words import moment, readable
 
@@ -37,25 +38,10 @@ def _names() -> dict[str, str]:
     }
 
 
-def _statuses() -> dict[str, str]:
-    return {
-        "proposed": _("proposed"),
-        "queued": _("queued"),
-        "running": _("running"),
-        "paused": _("paused"),
-        "blocked": _("blocked"),
-        "failed": _("failed"),
-        "review": _("to merge"),
-        "merged": _("merged"),
-        "unchanged": _("no changes"),
-        "dropped": _("dropped"),
-    }
-
-
 def _worded(key: str, value: Any) -> str:
     text = readable(value)
     if key == "status":
-        return _statuses().get(text, text)
+        return status_name(text)
     return moment(text) if key == "launched_at" else text
 
 
