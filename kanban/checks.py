@@ -4,8 +4,9 @@ from graphlib import CycleError, TopologicalSorter
 
 from kanban.errors import Invalid, Problem, did_you_mean, suggest
 from kanban.i18n import _
+from kanban.reader import BrokenBoard
 from kanban.snapshot import Snapshot
-from kanban.store import BrokenBoard, Store
+from kanban.store import Store
 
 _SUGGESTIONS = 20  # Each one compares a name with every id.
 

@@ -13,18 +13,24 @@ from kanban.i18n import _
 
 
 @contextmanager
-def locked(folder: Path) -> Iterator[None]:
-    """Lock the folder itself: it leaves no file behind, and processes need not agree on where locks live."""
+def opened_folder(folder: Path) -> Iterator[int]:
     descriptor = os.open(folder, os.O_RDONLY)
     try:
+        yield descriptor
+    finally:
+        os.close(descriptor)
+
+
+@contextmanager
+def locked(folder: Path) -> Iterator[None]:
+    """Lock the folder itself: it leaves no file behind, and processes need not agree on where locks live."""
+    with opened_folder(folder) as descriptor:
         deadline = time.monotonic() + limits.LOCK_SECONDS
         while not try_lock(descriptor):
             if time.monotonic() > deadline:
                 raise Refusal(_("Another process is holding {path}. Let it finish, or end it.").format(path=folder))
             time.sleep(0.003)
         yield
-    finally:
-        os.close(descriptor)
 
 
 def try_lock(descriptor: int, *, shared: bool = False) -> bool:

@@ -3,37 +3,11 @@
 from collections import Counter
 from collections.abc import Collection, Iterable
 from functools import cached_property
-from operator import attrgetter
 
 from kanban.boards import Board
 from kanban.cards import Card, short_id
-from kanban.errors import Problem, Refusal, did_you_mean, suggest
-from kanban.i18n import _
-from kanban.text import natural
-
-
-def in_order(cards: Iterable[Card]) -> list[Card]:
-    ordered = sorted(cards, key=attrgetter("rank"))
-    uses = Counter(map(attrgetter("rank"), ordered))
-    if len(uses) < len(ordered):  # Only ties pay for a natural sort of their ids.
-        ordered.sort(key=lambda card: (card.rank, natural(card.id) if uses[card.rank] > 1 else "", card.id))
-    return ordered
-
-
-def resolve_id(typed: str, ids: Collection[str]) -> str:
-    """An exact id, else the only one that starts with what was typed."""
-    if typed in ids:
-        return typed
-    prefix = typed.casefold()
-    matches = sorted(known for known in ids if prefix and known.casefold().startswith(prefix))
-    if len(matches) == 1:
-        return matches[0]
-    if matches:
-        shown = ", ".join(matches[:5]) + (", …" if len(matches) > 5 else "")
-        raise Refusal(_('"{id}" matches several cards: {ids}. Type more of it.').format(id=typed, ids=shown))
-    by_word = sorted(known for known in ids if prefix and prefix in known.casefold())
-    advice = suggest(by_word[0]) if by_word else did_you_mean(typed, {known[: max(len(typed), 6)] for known in ids})
-    raise Refusal(_('No card "{id}".').format(id=typed) + (advice or " " + _("See: pupitre list")))
+from kanban.errors import Problem
+from kanban.order import in_order
 
 
 class Snapshot:

@@ -1,4 +1,4 @@
-"""One board on disk. Every write is: lock, read again, change, replace atomically."""
+"""Changes to one board. Every write is: lock, read again, change, replace atomically."""
 
 import os
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -7,18 +7,17 @@ from datetime import date
 from pathlib import Path
 from typing import Any
 
-from msgspec.structs import replace
-
-from kanban import edits, files, limits, ranks, toml_reader, values
-from kanban.boards import Board, read_board
-from kanban.cards import READERS, Card, new_id
+from kanban import edits, files, limits, ranks
+from kanban.boards import Board
+from kanban.cards import Card, new_id
 from kanban.changes import Changes, taken_back
-from kanban.errors import Invalid, Problem, Refusal, did_you_mean
+from kanban.errors import Refusal
 from kanban.history import History, Pile, Step
 from kanban.i18n import _
-from kanban.scanner import Scanner, card_ids, card_or_problem
-from kanban.snapshot import Snapshot, resolve_id
-from kanban.text import natural
+from kanban.order import Place, in_order
+from kanban.reader import Reader
+from kanban.scanner import card_or_problem
+from kanban.typed_fields import read_fields
 
 
 def refuse_if_read_only() -> None:
@@ -26,87 +25,24 @@ def refuse_if_read_only() -> None:
         raise Refusal(_("The board is read-only here (PUPITRE_READ_ONLY is set). An agent reports; it does not edit."))
 
 
-class BrokenBoard(Refusal):
-    def __init__(self, problem: Problem) -> None:
-        super().__init__(str(problem))
-        self.problem = problem
+def _last_rank(cards: Sequence[Card | Place]) -> str:
+    held = sorted(card.rank for card in cards)
+    return ranks.place(held, len(held))[0]
 
 
-class Store:
-    """Methods take full ids; `resolve` turns what the user typed into one."""
-
-    def __init__(self, root: Path, name: str) -> None:
-        self.root = root
-        self.name = name
-        self.folder = root / "boards" / name
-        self._scanners = {part: Scanner(self.folder / part, self.shown(part)) for part in ("cards", "archive")}
-
-    def shown(self, path: str) -> str:
-        return f"boards/{self.name}/{path}"
-
-    def path(self, card_id: str) -> Path:
-        """The card's file, in the archive if that is where it is."""
-        live, archived = (self.folder / part / f"{card_id}.toml" for part in ("cards", "archive"))
-        return archived if not live.exists() and archived.exists() else live
-
-    def board(self) -> Board:
-        content = files.read_limited(self.folder / "board.toml")
-        try:
-            return read_board(self.name, content)
-        except Invalid as fault:
-            raise BrokenBoard(self.problem(self.folder / "board.toml", fault)) from None
-
-    def problem(self, path: Path, fault: Invalid) -> Problem:
-        line = toml_reader.line_of(fault, files.read_if_present(path) or b"")
-        return Problem(str(path.relative_to(self.root)), line, str(fault))
-
-    def snapshot(self) -> Snapshot:
-        board = self.board()
-        ids = {column.id for column in board.columns}
-        cards = (card if card.column in ids else self._placed(card, board) for card in self._scanners["cards"].scan())
-        return Snapshot(board, cards, card_ids(self.folder / "archive"))
-
-    def archived(self) -> list[Card]:
-        return sorted(self._scanners["archive"].scan(), key=lambda card: natural(card.id))
-
-    def card(self, card_id: str) -> Card:
-        path = self.path(card_id)
-        if not path.is_file():
-            raise Refusal(_('No card "{id}".').format(id=card_id) + " " + _("See: pupitre list"))
-        return self.card_from(card_id, files.read_limited(path))
-
-    def card_from(self, card_id: str, content: bytes) -> Card:
-        card = card_or_problem(card_id, content, str(self.path(card_id).relative_to(self.root)))
-        return self._placed(card, self.board())
-
-    def resolve(self, typed: str) -> str:
-        if typed and "/" not in typed and len(typed) < 200 and self.path(typed).is_file():
-            return typed
-        live, archived = card_ids(self.folder / "cards"), card_ids(self.folder / "archive")
-        prefix = typed.casefold()
-        on_board = [known for known in live if known.casefold().startswith(prefix)]
-        return resolve_id(typed, on_board or {*live, *archived})
-
-    def _placed(self, card: Card, board: Board) -> Card:
-        first = board.columns[0].id
-        try:
-            return replace(card, column=board.column(card.column).id if card.column else first)
-        except Invalid as fault:
-            return replace(card, column=first, problem=self.problem(self.path(card.id), fault))
-
+class Store(Reader):
     def add(self, fields: Mapping[str, Any]) -> Card:
         """Add a card at the end of its column. Values may be as the user typed them."""
         with self._writing() as changes:
-            snapshot = self.snapshot()
-            if len(snapshot.cards) >= limits.CARDS:
+            columns = self.places()
+            if sum(map(len, columns.values())) >= limits.CARDS:
                 raise Refusal(_("This board holds {limit} cards. Archive some first.").format(limit=limits.CARDS))
-            keys = self._read({"title": "", "column": "", "created": date.today(), **fields})
-            held = [card.rank for card in snapshot.columns[keys["column"]]]
+            keys = read_fields(self, {"title": "", "column": "", "created": date.today(), **fields})
             card_id = new_id(keys["title"])
             while self.path(card_id).exists():
                 card_id = new_id(keys["title"])
             changes.label = _("add {id}").format(id=card_id)
-            changes[self.path(card_id)] = edits.new_card({"rank": ranks.place(held, len(held))[0]} | keys)
+            changes[self.path(card_id)] = edits.new_card({"rank": _last_rank(columns[keys["column"]])} | keys)
         return self.card(card_id)
 
     def update(self, card_id: str, fields: Mapping[str, Any], *, base: Card | None = None) -> Card:
@@ -116,12 +52,11 @@ class Store:
         """
         with self._writing(_("edit {id}").format(id=card_id)) as changes:
             current = self.usable(card_id)
-            keys = self._read(fields, current)
+            keys = read_fields(self, fields, current)
             if base is not None and (found := edits.clashes(base, keys, current)):
                 raise edits.Conflict(found, current)
             if keys.get("column", current.column) != current.column and "rank" not in keys:
-                held = [card.rank for card in self.snapshot().columns[keys["column"]]]
-                keys["rank"] = ranks.place(held, len(held))[0]
+                keys["rank"] = _last_rank(self.places()[keys["column"]])
             changes.edit(self.path(card_id), keys)
         return self.card(card_id)
 
@@ -129,7 +64,7 @@ class Store:
         """Change fields according to what the card holds once the lock is taken."""
         with self._writing(_("edit {id}").format(id=card_id) if undoable else None) as changes:
             card = self.usable(card_id)
-            changes.edit(self.path(card_id), self._read(revision(card), card))
+            changes.edit(self.path(card_id), read_fields(self, revision(card), card))
 
     def overwrite(self, card_id: str, content: bytes, *, expected: bytes) -> bool:
         """Write a file that the user edited as text. False, and nothing written, if it is no longer `expected`."""
@@ -142,14 +77,14 @@ class Store:
     def move(self, card_ids: Sequence[str], column: str, *, before: str | None = None) -> None:
         """Put cards above the card `before`, or at the end of the column."""
         with self._writing(_("move {id}").format(id=", ".join(card_ids))) as changes:
-            snapshot = self.snapshot()
-            target = snapshot.board.column(column).id
-            moving = set(card_ids)
-            others = [card for card in snapshot.columns[target] if card.id not in moving and not card.problem]
+            target, moving = self.board().column(column).id, set(card_ids)
+            cards = in_order(card for card in self.places()[target] if not card.problem)
+            above = cards if before is None else cards[: self._index_of(before, cards, target)]
+            index = sum(card.id not in moving for card in above)
+            others = [card for card in cards if card.id not in moving]
             order, held = [card.id for card in others], [card.rank for card in others]
-            index = order.index(before) if before in order else len(order)
             for card_id in card_ids:
-                if self.usable(card_id).id not in snapshot.by_id:
+                if self.is_archived(self.usable(card_id).id):
                     raise Refusal(_("{id} is archived. Bring it back with: pupitre restore {id}").format(id=card_id))
                 rank, displaced = ranks.place(held, index)
                 changes.edit(self.path(card_id), {"column": target, "rank": rank})
@@ -158,6 +93,11 @@ class Store:
                 held[index : index + len(displaced)] = [rank, *displaced]
                 order.insert(index, card_id)
                 index += 1
+
+    def _index_of(self, card_id: str, cards: Sequence[Card | Place], column: str) -> int:
+        with suppress(ValueError):
+            return [card.id for card in cards].index(self.usable(card_id).id)
+        raise Refusal(_('{id} is not in the column "{column}". Name a card that is.').format(id=card_id, column=column))
 
     def archive(self, card_ids: Sequence[str]) -> None:
         self._shelve(card_ids, "cards", "archive", _("archive {id}"), _("{id} is archived already."))
@@ -234,41 +174,6 @@ class Store:
             history.push(target, Step(step.label, changes.write(self.folder)))
             history.drop_last(source)
         return step.label
-
-    def usable(self, card_id: str) -> Card:
-        card = self.card(card_id)
-        if card.problem:
-            raise Refusal(f"{card.problem} " + _("Repair it with: pupitre edit {id}").format(id=card_id))
-        return card
-
-    def _read(self, fields: Mapping[str, Any], card: Card | None = None) -> dict[str, Any]:
-        for key in fields:
-            if key.lower() not in READERS:
-                advice = did_you_mean(key, READERS) or " " + _("The keys are: {keys}.").format(keys=", ".join(READERS))
-                raise Refusal(_('A card has no key "{key}".').format(key=key) + advice)
-        keys = values.read_keys({key: "" if value is None else value for key, value in fields.items()}, READERS)
-        if "column" in keys:
-            board = self.board()
-            keys["column"] = board.column(keys["column"]).id if keys["column"] else board.columns[0].id
-        if keys.get("needs"):
-            had = card.needs if card else []
-            keys["needs"] = list(dict.fromkeys(need if need in had else self.resolve(need) for need in keys["needs"]))
-            if card:
-                self._refuse_cycle(card.id, [need for need in keys["needs"] if need not in had])
-        return keys
-
-    def _refuse_cycle(self, card_id: str, added: list[str]) -> None:
-        seen: set[str] = set()
-        for first in added:
-            pending = [first]
-            while pending:
-                need = pending.pop()
-                if need == card_id:
-                    message = _("{id} cannot need {need}: it would wait for itself. Remove one of the needs.")
-                    raise Refusal(message.format(id=card_id, need=first))
-                if need not in seen and "/" not in need and self.path(need).is_file():
-                    seen.add(need)
-                    pending += self.card(need).needs
 
     @contextmanager
     def _writing(self, label: str | None = None) -> Iterator[Changes]:

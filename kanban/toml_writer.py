@@ -69,8 +69,18 @@ def edit(content: bytes, old: Mapping[str, Any], changes: Mapping[str, Any], slo
     if text and not text.endswith("\n"):
         text += "\n"
     for key, value in changes.items():
-        text = _edit_key(text, key, old.get(key), value, slots)
+        text = _swap_line(text, key, old.get(key), value) or _edit_key(text, key, old.get(key), value, slots)
     return (BOM_UTF8 if content.startswith(BOM_UTF8) else b"") + (text.replace("\n", "\r\n") if crlf else text).encode()
+
+
+def _swap_line(text: str, key: str, old: Any, new: Any) -> str | None:
+    """One line of text as we write it, such as a move changes, needs neither tomlkit nor its import."""
+    if not (isinstance(old, str) and isinstance(new, str) and (old + new).isprintable()):
+        return None
+    edited = f"\n{text}".replace(f"\n{_entry(key, old)}", f"\n{_entry(key, new)}", 1)[1:]
+    # The line that was found may belong to a table, or to a description.
+    before, after = (toml_reader.parse(version.encode()) for version in (text, edited))
+    return edited if (before.get(key), after.get(key)) == (old, new) else None
 
 
 def _edit_key(text: str, key: str, old: Any, new: Any, slots: Sequence[str]) -> str:

@@ -61,7 +61,7 @@ def show_card(place: Place, typed: str, as_json: bool) -> None:
     if as_json:
         show_json(card.as_json())
     else:
-        show(printing.card_text(card, archived=place.store.path(card.id).parent.name == "archive"))
+        show(printing.card_text(card, archived=place.store.is_archived(card.id)))
 
 
 @click.command(

@@ -7,7 +7,6 @@ import click
 from kanban.cards import new_comment, read_assignment
 from kanban.cli import completion
 from kanban.cli.context import Place, examples, interactive, show, tell
-from kanban.errors import Refusal
 from kanban.i18n import _
 from kanban.project import create_board, find_root, template_names
 from kanban.store import Store
@@ -77,19 +76,13 @@ def set_fields(place: Place, typed: str, pairs: list[str]) -> None:
 @click.pass_obj
 def move(place: Place, typed: str, column: str, before: str | None) -> None:
     store = place.store
-    card_id, target = store.resolve(typed), store.board().column(column).id
-    below = store.usable(store.resolve(before)) if before else None
-    if below and below.column != target:
-        raise Refusal(
-            _('{id} is not in the column "{column}". Name a card that is.').format(id=below.id, column=target)
-        )
-    store.move([card_id], target, before=below.id if below else None)
-    _warn_past_limit(store, target)
+    store.move([store.resolve(typed)], column, before=store.resolve(before) if before else None)
+    _warn_past_limit(store, column)
 
 
-def _warn_past_limit(store: Store, column_id: str) -> None:
-    column = store.board().column(column_id)
-    if column.limit and (count := len(store.snapshot().columns[column.id])) > column.limit:
+def _warn_past_limit(store: Store, typed: str) -> None:
+    column = store.board().column(typed)
+    if column.limit and (count := len(store.places()[column.id])) > column.limit:
         message = _('"{column}" now holds {count} cards, over its limit of {limit}.')
         tell(message.format(column=column.title, count=count, limit=column.limit))
 

@@ -114,6 +114,8 @@ class CardActions:
         ids = [card.id for card in cards if card.id in snapshot.by_id]
         if not ids or column not in snapshot.columns:
             return
+        if before and not (before in snapshot.by_id and snapshot.by_id[before].column == column):
+            before = None  # A plugin draws that card here, and its file has yet to follow.
         self._writes.submit(
             partial(self._store.move, ids, column, before=before),
             expected=patches.with_move(snapshot, ids, column, before),

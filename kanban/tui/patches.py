@@ -7,8 +7,8 @@ from itertools import chain
 from msgspec.structs import replace
 
 from kanban.cards import Card
+from kanban.order import position
 from kanban.snapshot import Snapshot
-from kanban.text import natural
 
 
 def with_cards(snapshot: Snapshot, changed: Mapping[str, Card | None]) -> Snapshot:
@@ -28,7 +28,7 @@ def with_cards(snapshot: Snapshot, changed: Mapping[str, Card | None]) -> Snapsh
     for column in {card.column for card in arriving}:
         columns[column] = list(columns[column])
     for card in arriving:
-        insort(columns[card.column], card, key=lambda each: (each.rank, natural(each.id), each.id))
+        insort(columns[card.column], card, key=position)
     return _rebuilt(snapshot, columns, changed)
 
 

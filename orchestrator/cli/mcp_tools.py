@@ -127,12 +127,8 @@ class MoveCard(Request):
     before: CardId | None = None
 
     def answer(self, store: Store) -> Json:
-        card_id, column = store.resolve(self.id), store.board().column(self.column).id
-        below = store.usable(store.resolve(self.before)) if self.before else None
-        if below and below.column != column:
-            message = _('{id} is not in the column "{column}". Name a card that is.')
-            raise Refusal(message.format(id=below.id, column=column))
-        store.move([card_id], column, before=below.id if below else None)
+        card_id = store.resolve(self.id)
+        store.move([card_id], self.column, before=store.resolve(self.before) if self.before else None)
         return store.card(card_id).as_json()
 
 

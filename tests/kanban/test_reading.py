@@ -107,6 +107,24 @@ def test_the_cache_changes_no_result(store, home, monkeypatch):
     assert read() == cached
 
 
+def test_a_move_sees_the_edits_made_behind_the_cache(store, monkeypatch):
+    def write(name, column, rank):
+        (store.folder / f"cards/{name}.toml").write_text(f'title = "a"\ncolumn = "{column}"\nrank = "{rank}"\n')
+
+    for number in range(250):
+        write(number, "todo", "m")
+    later = time.time_ns() + 10**10
+    monkeypatch.setattr(scanner.time, "time_ns", lambda: later)
+    store.snapshot()
+    write(7, "Done", "zz")
+    write("new", "done", "zzz")
+    (store.folder / "cards/8.toml").unlink()
+
+    Store(store.root, "main").move(["1"], "done", before="new")
+    assert [card.id for card in store.snapshot().columns["done"]] == ["7", "1", "new"]
+    assert len(Store(store.root, "main").places()["todo"]) == 247
+
+
 @pytest.mark.parametrize(
     ("typed", "titles"),
     [

@@ -89,6 +89,28 @@ def test_a_card_can_be_put_between_two_that_tie(store):
     assert titles(store) == ["a", "c", "b"]
 
 
+def test_a_card_put_above_itself_stays_where_it_is(store):
+    first, _second = (store.add({"title": title}) for title in "ab")
+    store.move([first.id], "backlog", before=first.id)
+    assert titles(store) == ["a", "b"]
+
+
+def test_a_card_cannot_be_put_above_one_that_is_elsewhere(store):
+    moved, done, archived = (store.add({"title": "a", "column": column}) for column in ("backlog", "done", "todo"))
+    store.archive([archived.id])
+    for other in (done, archived):
+        with pytest.raises(Refusal, match=f'{other.id} is not in the column "todo"'):
+            store.move([moved.id], "todo", before=other.id)
+    assert store.card(moved.id) == moved
+
+
+def test_a_move_leaves_alone_a_description_that_quotes_the_column_line(store):
+    quoted = 'title = "a"\ndescription = """\ncolumn = "todo"\n"""\ncolumn = "todo"\n'
+    write(store, "a", quoted)
+    store.move(["a"], "done")
+    assert (store.card("a").column, store.card("a").description) == ("done", 'column = "todo"\n')
+
+
 def test_a_broken_card_is_listed_with_its_line_and_never_rewritten(store):
     store.add({"title": "Fine"})
     path = write(store, "broken", 'title = "éééééééééé"\n\ncolumn = todo\n\n\n')

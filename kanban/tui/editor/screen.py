@@ -135,7 +135,7 @@ class CardEditor(Form[str]):
                     return
                 changes |= {key: value for key, value in chosen.items() if key != "comments"}
                 base = conflict.current
-        if self._store.path(base.id).parent.name == "archive":
+        if self._store.is_archived(base.id):
             toast(self.app, _("This card was archived meanwhile. Your changes are saved in the archive."))
             self.answer(None)
         else:
