@@ -1,6 +1,5 @@
 """The runner's private socket: one line of JSON in, one out."""
 
-import asyncio
 import json
 import os
 import tempfile
@@ -9,11 +8,11 @@ from contextlib import asynccontextmanager, suppress
 from pathlib import Path
 from typing import Any
 
-import msgspec
 from msgspec import Struct
 
 from kanban import files
 from orchestrator.runner.folder import MissionFolder
+from orchestrator.socket_lines import answering
 
 REQUEST_BYTES = 8 * 1024 * 1024
 
@@ -43,20 +42,13 @@ def _forget_socket(folder: MissionFolder) -> None:
 
 @asynccontextmanager
 async def serving(folder: MissionFolder, answer: Callable[[Request], Awaitable[Response]]) -> AsyncIterator[None]:
-    async def handle(reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
-        with suppress(ConnectionError, ValueError):
-            response = await answer(Request(**json.loads(await reader.readline())))
-            writer.write(msgspec.json.encode(response) + b"\n")
-            await writer.drain()
-        writer.close()
-
     _forget_socket(folder)  # That of a runner that was killed.
     # Only this user can enter the folder. /tmp is short enough for a socket's path, and TMPDIR may not be.
     path = Path(tempfile.mkdtemp(prefix="pupitre-", dir="/tmp")) / "socket"
-    server = await asyncio.start_unix_server(handle, path, limit=REQUEST_BYTES)
-    files.replace(folder.address, os.fsencode(path), durable=False)
-    try:
-        yield
-    finally:
-        server.close()
-        _forget_socket(folder)
+    # Not msgspec, which would not pass on a typed "nan" or "inf" for the tool to refuse.
+    async with answering(path, lambda line: answer(Request(**json.loads(line))), REQUEST_BYTES):
+        files.replace(folder.address, os.fsencode(path), durable=False)
+        try:
+            yield
+        finally:
+            _forget_socket(folder)

@@ -1,10 +1,9 @@
 """How `pupitre report` reaches one task's tools: a socket of that task's own, one line of JSON each way."""
 
-import asyncio
 import os
 import socket
-from collections.abc import AsyncIterator, Awaitable, Callable
-from contextlib import asynccontextmanager, suppress
+from collections.abc import Awaitable, Callable
+from contextlib import AbstractAsyncContextManager
 from pathlib import Path
 from typing import Any
 
@@ -12,24 +11,15 @@ import msgspec
 
 from kanban.errors import Refusal
 from orchestrator.i18n import _
+from orchestrator.socket_lines import answering
 
 VARIABLE = "PUPITRE_REPORT"
 _REQUEST_BYTES = 1_000_000
+_requests = msgspec.json.Decoder(tuple[str, dict[str, Any]])
 
 
-@asynccontextmanager
-async def listening(path: Path, call: Callable[[str, Any], Awaitable[tuple[str, bool]]]) -> AsyncIterator[None]:
-    async def handle(reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
-        with suppress(ConnectionError, ValueError, msgspec.DecodeError):
-            tool, arguments = msgspec.json.decode(await reader.readline(), type=tuple[str, dict[str, Any]])
-            writer.write(msgspec.json.encode(await call(tool, arguments)) + b"\n")
-        writer.close()
-
-    server = await asyncio.start_unix_server(handle, path, limit=_REQUEST_BYTES)
-    try:
-        yield
-    finally:
-        server.close()
+def listening(path: Path, call: Callable[[str, Any], Awaitable[tuple[str, bool]]]) -> AbstractAsyncContextManager[None]:
+    return answering(path, lambda line: call(*_requests.decode(line)), _REQUEST_BYTES)
 
 
 def send(tool: str, arguments: dict[str, Any]) -> None:
