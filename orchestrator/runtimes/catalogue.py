@@ -1,5 +1,6 @@
 """The runtimes that a name can mean, and what each needs installed. Importing this loads none of them."""
 
+import os
 import shlex
 import shutil
 import sys
@@ -21,9 +22,10 @@ _EXTRAS = {"claude-code": ("claude_agent_sdk", "mcp"), "acp": ("acp", "mcp")}
 
 def known_programs(config: Config) -> dict[str, Program]:
     programs = dict(PRESETS)
-    for name, own in config.runtimes.items():
-        preset = programs.get(name.casefold(), Program("acp" if name == "acp" else "command"))
-        programs[name.casefold()] = replace(
+    for written, own in config.runtimes.items():
+        name = written.casefold()
+        preset = programs.get(name, Program("acp" if name == "acp" else "command"))
+        programs[name] = replace(
             preset,
             kind=own.kind or preset.kind,
             command=own.arguments or preset.command,
@@ -49,21 +51,32 @@ def lacking(name: str, program: Program) -> str | None:
         return message.format(name=name, extra=program.kind, command=install_command(program.kind))
     if program.kind in ("acp", "command") and not program.command:
         return _("Give a command under [runtimes.{name}] in {path}.").format(name=name, path=config_path())
-    if program.command and "/" in program.command[0] and not program.command[0].startswith(("/", "~")):
+    if folder := next((each for each in program.writable if not _is_whole(each)), None):
+        message = _("Give the whole path of {folder}, under [runtimes.{name}] in {path}.")
+        return message.format(folder=folder, name=name, path=config_path())
+    return _lacking_program(name, program.command[0]) if program.command else None
+
+
+def _is_whole(path: str) -> bool:
+    return Path(os.path.expanduser(path)).is_absolute()  # noqa: PTH111 - Path's own raises for "~no-such-user"
+
+
+def _lacking_program(name: str, executable: str) -> str | None:
+    if ("/" in executable or executable.startswith("~")) and not _is_whole(executable):
         message = _("Give the whole path of {program} in {path}: a relative one would be the repository's to choose.")
-        return message.format(program=program.command[0], path=config_path())
-    if program.command and not shutil.which(Path(program.command[0]).expanduser()):
-        message = _('The runtime "{name}" needs the program {program}.').format(name=name, program=program.command[0])
-        if install := INSTALL.get(program.command[0]):
-            return f"{message} " + _("Install it with: {command}").format(command=install)
-        return f"{message} " + _("Install it, or correct its command in {path}.").format(path=config_path())
-    return None
+        return message.format(program=executable, path=config_path())
+    if shutil.which(Path(executable).expanduser()):
+        return None
+    message = _('The runtime "{name}" needs the program {program}.').format(name=name, program=executable)
+    if install := INSTALL.get(executable):
+        return f"{message} " + _("Install it with: {command}").format(command=install)
+    return f"{message} " + _("Install it, or correct its command in {path}.").format(path=config_path())
 
 
 def install_command(extra: str) -> str:
     """With the tool that installed Pupitre, and the extras that it has already."""
-    extras = [each for each, modules in _EXTRAS.items() if each == extra or all(map(find_spec, modules))]
-    wanted = shlex.quote(f".[{','.join(extras)}]" if extra in _EXTRAS else f".[{','.join([*extras, extra])}]")
+    present = [each for each, modules in _EXTRAS.items() if each != extra and all(map(find_spec, modules))]
+    wanted = shlex.quote(f".[{','.join([*present, extra])}]")
     if Path(sys.prefix, "uv-receipt.toml").exists():
         return f"uv tool install --force {wanted}"
     if Path(sys.prefix, "pipx_metadata.json").exists():

@@ -2,6 +2,7 @@
 
 import asyncio
 import codecs
+import re
 from collections.abc import Callable
 
 from orchestrator.i18n import _
@@ -11,15 +12,17 @@ SHOWN_CHARACTERS = 1_000_000
 _ENDING_CHARACTERS = 2000
 _ENDING_LINES = 20
 _PIECE_OVERHEAD = 50
+_KEY_START = 12  # No secret yet, and enough to know a key by.
+_MASK = "[API key]"
 
 
 class Relay:
     def __init__(self, emit: Callable[[Output], None] | None, key: str | None) -> None:
         """With no `emit`, it only keeps the end."""
         self._emit = emit
-        self._key = key if key and len(key) > 12 else None  # A short one is a placeholder, and a common word.
+        self._key = key if key and len(key) > _KEY_START else None  # A short one is a placeholder, and a word.
         self._room = SHOWN_CHARACTERS
-        self._end = ""
+        self._end = self._recent = ""
 
     @property
     def ending(self) -> str:
@@ -27,13 +30,28 @@ class Relay:
 
     def masked(self, text: str) -> str:
         text = text.encode(errors="replace").decode()
-        return text.replace(self._key, "[API key]") if self._key else text
+        return text.replace(self._key, _MASK) if self._key else text
+
+    def _masked_piece(self, text: str) -> str:
+        """A key may come in several pieces, none of which holds it whole."""
+        if not self._key:
+            return self.masked(text)
+        before, self._recent = self._recent, (self._recent + text)[-len(self._key) :]
+        joined, shown, position = before + text, "", len(before)
+        for found in re.finditer(re.escape(self._key[:_KEY_START]), joined):
+            end = found.end()
+            while end < len(joined) and self._key.startswith(joined[found.start() : end + 1]):
+                end += 1
+            if end > position:
+                shown += joined[position : found.start()] + (_MASK if found.end() > len(before) else "")
+                position = end
+        return self.masked(shown + joined[position:])
 
     def show(self, kind: OutputKind, text: str) -> None:
         if kind == "text":
             self._end = (self._end + text)[-2 * _ENDING_CHARACTERS :]
         if self._emit and text and self._room > 0:
-            self._emit(Output(kind, self.masked(text)[: self._room]))
+            self._emit(Output(kind, self._masked_piece(text)[: self._room]))
             self._room -= len(text) + _PIECE_OVERHEAD
             if self._room <= 0:
                 self._emit(Output("note", _("That is too much output: the rest is not shown. The work goes on.")))

@@ -17,7 +17,7 @@ from orchestrator.mission.brief import OWN_DEFAULT, Program
 from orchestrator.runtimes.claude_code.dialogue import Dialogue, roll_call
 from orchestrator.runtimes.claude_code.hooks import hooks
 from orchestrator.runtimes.claude_code.role import SERVER, Role
-from orchestrator.runtimes.claude_code.session import Session
+from orchestrator.runtimes.claude_code.session import Session, state_folder
 from orchestrator.runtimes.protocol import Access, Assignment, Failed, Output, OutsideLink, Ready
 
 _BUNDLED = Path(sdk.__file__).with_name("_bundled") / "claude"
@@ -86,7 +86,7 @@ class ClaudeCode:
         return Access(
             variables={name: value for name, value in variables.items() if value},
             writable=(str(session.make_room()), *self._program.writable) if role.works else (),
-            readable=tuple(str(path) for path in (self._cli, session.set_up, servers) if path),
+            readable=tuple(str(path) for path in (self._cli, state_folder(), servers) if path),
             passed_on=_SET_BY_SDK,
         )
 

@@ -13,12 +13,12 @@ from claude_agent_sdk import project_key_for_directory
 from kanban import files
 
 
-def _state_folder() -> Path:
+def state_folder() -> Path:
     return Path(os.environ.get("CLAUDE_CONFIG_DIR") or Path.home() / ".claude")
 
 
 def _transcripts(folder: Path) -> Path:
-    return _state_folder() / "projects" / project_key_for_directory(folder)
+    return state_folder() / "projects" / project_key_for_directory(folder)
 
 
 @dataclass(frozen=True)
@@ -37,13 +37,9 @@ class Session:
 
     def make_room(self) -> Path:
         """The only state an agent may write. All else there is settings, hooks or scripts that the user's CLI runs."""
-        for folder in (_state_folder() / "session-env" / self.id, _transcripts(self.folder)):
+        for folder in (state_folder() / "session-env" / self.id, _transcripts(self.folder)):
             folder.mkdir(mode=0o700, parents=True, exist_ok=True)
         return _transcripts(self.folder)
-
-    @property
-    def set_up(self) -> Path:
-        return _state_folder()
 
     def save(self, cli: str) -> None:
         # The worktree's settings and servers are left out, since the agent could have written them.
