@@ -4,14 +4,13 @@ import json
 import socket
 import threading
 import traceback
-from collections.abc import Iterator
 from contextlib import suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from typing import Any, Self
-from uuid import uuid4
 
 from orchestrator.rehearsal.exchange import Asked, Reply, Script
-from orchestrator.rehearsal.rules import Json, Rejected, check_request, signature
+from orchestrator.rehearsal.rules import Json, Rejected, check_request
+from orchestrator.rehearsal.wire import events_of, message_of
 
 _ERROR_TYPES = {
     400: "invalid_request_error",
@@ -23,7 +22,6 @@ _ERROR_TYPES = {
     429: "rate_limit_error",
     529: "overloaded_error",
 }
-_CHARACTERS_PER_TOKEN = 4
 
 
 class MessagesServer(ThreadingHTTPServer):
@@ -87,7 +85,7 @@ class _Handler(BaseHTTPRequestHandler):
             return self._send_error(400, "The script has no reply to this request.")
         if answer.status != 200:
             return self._send_error(answer.status, answer.error or "Scripted error.", answer.headers)
-        message = _message(asked, answer)
+        message = message_of(asked, answer)
         if not self.server.like_hosted:
             message["usage"] = {"input_tokens": 0, "output_tokens": 0}
         return self._stream(message, answer) if asked.body.get("stream") else self._send_json(200, message)
@@ -118,8 +116,9 @@ class _Handler(BaseHTTPRequestHandler):
 
     def _stream(self, message: Json, answer: Reply) -> None:
         self._open(200, {"content-type": "text/event-stream", "transfer-encoding": "chunked"})
-        events = list(_events(message))
+        events = list(events_of(message))
         if answer.fault:
+            # Without the last block's last piece and its end, nor the two events that end the message.
             events = events[:-4] + ([_error(529, "Overloaded")] if answer.fault == "overloaded" else [])
         content = "".join(f"event: {event['type']}\ndata: {json.dumps(event)}\n\n" for event in events).encode()
         self.wfile.write(b"%x\r\n%s\r\n" % (len(content), content))
@@ -135,64 +134,3 @@ class _Handler(BaseHTTPRequestHandler):
 
 def _error(status: int, message: str) -> Json:
     return {"type": "error", "error": {"type": _ERROR_TYPES.get(status, "api_error"), "message": message}}
-
-
-def _message(asked: Asked, answer: Reply) -> Json:
-    body = asked.body
-    blocks = [
-        {"id": f"toolu_{uuid4().hex}"} | block | {"name": asked.offered_as(block["name"])}
-        if block["type"] == "tool_use"
-        else block
-        for block in answer.blocks
-    ]
-    calls = any(block["type"] == "tool_use" for block in blocks)
-    if body.get("thinking", {}).get("type") == "adaptive":
-        shown = answer.thinking if body["thinking"].get("display") == "summarized" else ""
-        blocks.insert(0, {"type": "thinking", "thinking": shown, "signature": signature(body, body["messages"], shown)})
-    return {
-        "id": f"msg_{uuid4().hex}",
-        "type": "message",
-        "role": "assistant",
-        "model": asked.model,
-        "content": blocks,
-        "stop_reason": answer.stop_reason or ("tool_use" if calls else "end_turn"),
-        "stop_sequence": None,
-        "usage": {
-            "input_tokens": answer.prompt_tokens or len(json.dumps(body)) // _CHARACTERS_PER_TOKEN,
-            "output_tokens": len(json.dumps(blocks)) // _CHARACTERS_PER_TOKEN,
-        },
-    }
-
-
-def _events(message: Json) -> Iterator[Json]:
-    usage = message["usage"]
-    opening: Json = message | {"content": [], "stop_reason": None, "usage": usage | {"output_tokens": 1}}
-    yield {"type": "message_start", "message": opening}
-    yield {"type": "ping"}
-    for index, block in enumerate(message["content"]):
-        start, deltas = _in_pieces(block)
-        yield {"type": "content_block_start", "index": index, "content_block": start}
-        yield from ({"type": "content_block_delta", "index": index, "delta": delta} for delta in deltas)
-        yield {"type": "content_block_stop", "index": index}
-    delta = {"stop_reason": message["stop_reason"], "stop_sequence": None}
-    yield {"type": "message_delta", "delta": delta, "usage": {"output_tokens": usage["output_tokens"]}}
-    yield {"type": "message_stop"}
-
-
-def _in_pieces(block: Json) -> tuple[Json, list[Json]]:
-    def halves(kind: str, key: str, whole: str) -> list[Json]:
-        return [{"type": kind, key: half} for half in (whole[: len(whole) // 2], whole[len(whole) // 2 :])]
-
-    match block["type"]:
-        case "text":
-            cited = [{"type": "citations_delta", "citation": citation} for citation in block.get("citations", ())]
-            return {"type": "text", "text": ""}, [*cited, *halves("text_delta", "text", block["text"])]
-        case "thinking":
-            signed = {"type": "signature_delta", "signature": block["signature"]}
-            return block | {"thinking": "", "signature": ""}, [
-                *halves("thinking_delta", "thinking", block["thinking"]),
-                signed,
-            ]
-        case "tool_use" | "server_tool_use":
-            return block | {"input": {}}, halves("input_json_delta", "partial_json", json.dumps(block["input"]))
-    return block, []
