@@ -13,16 +13,13 @@ _NAMES_SHOWN = 12
 
 def explain(reason: Reason) -> str:
     names = ", ".join(reason.names[:_NAMES_SHOWN]) + (", …" if len(reason.names) > _NAMES_SHOWN else "")
-    return (
-        _templates(language())
-        .get(reason.code, reason.code + ": {detail}")
-        .format(
-            names=names or "-",
-            detail=reason.detail,
-            config=config_path() if "key" in reason.code or "model" in reason.code else "",
-            max_agents=MAX_AGENTS,
-            max_attempts=MAX_ATTEMPTS,
-        )
+    template = _templates(language()).get(reason.code, reason.code + ": {detail}")
+    return template.format(
+        names=names or "-",
+        detail=reason.detail,
+        config=config_path() if "{config}" in template else "",
+        max_agents=MAX_AGENTS,
+        max_attempts=MAX_ATTEMPTS,
     )
 
 

@@ -1,28 +1,28 @@
-"""The verbs for a result: ask for changes, work on it, sum it up, throw it away, or look back."""
+"""The verbs for a result: ask for changes, work on it, check it, throw it away, or tidy up."""
 
 import sys
-from datetime import datetime
+from pathlib import Path
 
 import click
 
 from kanban.cli import completion
-from kanban.cli.context import Place, agrees, examples, interactive, json_option, show, show_json, tell
-from kanban.cli.printing import as_table
+from kanban.cli.context import Place, agrees, examples, interactive, show, tell
 from kanban.errors import Refusal
-from kanban.store import Store
-from kanban.text import one_line
-from orchestrator.cli.command import MissionCommand
-from orchestrator.cli.following import updates
+from kanban.store import Store, refuse_if_read_only
+from orchestrator.cli.following import wait_for_runner
 from orchestrator.cli.printing import plan_text, status_text
-from orchestrator.cli.verbs import agent_names, chosen_name, mission, name_option, verb
-from orchestrator.display import progress
-from orchestrator.display.summary import summary as account
+from orchestrator.cli.verbs import agent_names, chosen_name, mission_group, name_option, verb
+from orchestrator.display import progress, words
 from orchestrator.i18n import _
+from orchestrator.mission.brief import Reason
+from orchestrator.reasons import explain
 from orchestrator.runner.client import send
 from orchestrator.runner.elsewhere import release_card
 from orchestrator.runner.journal import Journal
 from orchestrator.runner.missions import find_mission, journals
 from orchestrator.runner.visiting import visit
+from orchestrator.workspace import cleaning
+from orchestrator.workspace.workspace import workspace_of
 
 
 def _subject(store: Store, typed: str, name: str | None) -> tuple[Journal, str]:
@@ -37,8 +37,7 @@ def _subject(store: Store, typed: str, name: str | None) -> tuple[Journal, str]:
     return find_mission(store, name or card.progress.get("mission")), card.id
 
 
-@mission.command(
-    cls=MissionCommand,
+@mission_group.command(
     short_help=_("Ask for changes to a card's result."),
     help=_("Ask for changes to a card's result, even after its mission has finished. They wait for a new green light."),
     epilog=examples('mission revise k3v9 "Show the error under the field"'),
@@ -50,11 +49,9 @@ def _subject(store: Store, typed: str, name: str | None) -> tuple[Journal, str]:
 def revise(place: Place, card: str, message: str, name: str | None) -> None:
     journal, subject = _subject(place.store, card, chosen_name(name))
     send(journal.folder, "revise", subject=subject, message=message)
-    list(updates(journal, lambda found: found.phase == "running"))
+    wait_for_runner(journal, lambda mission: mission.phase == "running")
     show(plan_text(journal.mission))
-    tell(
-        "\n" + _("Nothing has started. To give the green light: pupitre launch {name}").format(name=journal.folder.name)
-    )
+    tell("\n" + words.how_to_launch(journal.mission))
 
 
 @verb("open", _("Work by hand in the mission's worktree, or an agent's. It waits until you are back."), "", "athena")
@@ -65,11 +62,6 @@ def open_worktree(journal: Journal, agent: str | None, editor: bool) -> None:
         tell(_("You are in a worktree of the mission. Commit what you want to keep, then type exit."))
     if status := visit(journal.folder, agent, editor=editor):
         raise Refusal(_("It ended with status {status}. What you did there is kept.").format(status=status))
-
-
-@verb("summary", _("Print an account of the mission in Markdown, for a pull request."), "| gh pr create --body-file -")
-def summary(journal: Journal) -> None:
-    show(account(journal.mission))
 
 
 @verb(
@@ -86,7 +78,7 @@ def discard(journal: Journal, reason: str, yes: bool) -> None:
         if not agrees(progress.discard_question(journal.mission)):
             raise Refusal(_("Nothing was discarded."))
     send(journal.folder, "discard", reason=reason)
-    list(updates(journal))
+    wait_for_runner(journal)
     show(status_text(journal.mission))
 
 
@@ -100,8 +92,7 @@ def tick(journal: Journal, number: int, undo: bool) -> None:
     send(journal.folder, "tick", check=checks[number - 1][0], done=not undo)
 
 
-@mission.command(
-    cls=MissionCommand,
+@mission_group.command(
     short_help=_("Free a card from a mission of another clone."),
     help=_("Free a card from a mission of another clone, so that it can be planned here."),
     epilog=examples("mission release k3v9"),
@@ -112,24 +103,26 @@ def release(place: Place, card: str) -> None:
     release_card(place.store, place.store.resolve(card))
 
 
-@verb("plan", _("Show a mission's plan, even after its launch."))
-def plan(journal: Journal) -> None:
-    show(plan_text(journal.mission, whole=True))
-
-
-@mission.command("list", help=_("List this repository's missions, the latest first."), epilog=examples("mission list"))
-@json_option
+@mission_group.command(
+    short_help=_("Remove the worktrees that are merged and hold no changes."),
+    help=_("Remove the worktrees that are merged and hold no changes, in every mission or in one. Branches stay."),
+    epilog=examples("mission clean"),
+)
+@name_option
 @click.pass_obj
-def list_missions(place: Place, as_json: bool) -> None:
-    known = journals(place.store.root)[::-1]
-    dated = [(datetime.fromtimestamp(journal.written_at).astimezone(), journal.mission) for journal in known]
-    if as_json:
-        rows = [
-            {"name": m.name, "state": m.phase, "branch": m.branch, "board": m.brief.board, "at": at} for at, m in dated
-        ]
-        show_json({"format": 1, "missions": rows})
-    elif dated:
-        lines = ((at, " · ".join(filter(None, (progress.headline(m), m.brief.notice)))) for at, m in dated)
-        show(as_table([(f"{at:%Y-%m-%d %H:%M}", one_line(line)) for at, line in lines]))
-    else:
-        tell(_("There is no mission yet. Make one with: pupitre plan COLUMN"))
+def clean(place: Place, name: str | None) -> None:
+    refuse_if_read_only()
+    name = chosen_name(name)
+    outcomes: dict[Path, Reason | None] = {}
+    for journal in [find_mission(place.store, name)] if name else journals(place.store.root):
+        if journal.recorded.ended and journal.has_runner:  # It is still putting work away.
+            wait_for_runner(journal)
+        outcomes |= cleaning.clean(workspace_of(journal.recorded.brief), journal.recorded)
+    for path, reason in outcomes.items():
+        show(
+            _("Kept {path}: {why}").format(path=path, why=explain(reason))
+            if reason
+            else _("Removed {path}").format(path=path)
+        )
+    if not outcomes:
+        tell(_("There is no worktree to remove."))

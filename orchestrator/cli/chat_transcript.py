@@ -1,15 +1,13 @@
 """What a chat shows above its prompt: the orchestrator's words as they come, and the mission's news."""
 
-from kanban.text import one_line
-from orchestrator.cli.printing import plan_text
+from orchestrator.cli.printing import activity_line, plan_text
+from orchestrator.display import words
 from orchestrator.display.history import history
-from orchestrator.i18n import _
 from orchestrator.runner.journal import Journal
 from orchestrator.runner.output import PREFIXES, OutputReader, joined
 from orchestrator.runtimes.protocol import Output
 
 _RECALLED = 6
-_CALL_CHARACTERS = 76
 
 
 class Transcript:
@@ -42,8 +40,7 @@ class Transcript:
         if mission.revision != self._revision and not mission.thinking:
             self._revision = mission.revision
             if mission.phase == "proposed":
-                advice = _("Nothing has started. To give the green light: pupitre launch {name}")
-                lines += ["", plan_text(mission), "", advice.format(name=mission.name)]
+                lines += ["", plan_text(mission), "", words.how_to_launch(mission)]
         return lines
 
     def _take(self, piece: Output) -> list[str]:
@@ -54,7 +51,7 @@ class Transcript:
         if piece.kind == "message" and piece.text in self._echoed:
             self._echoed.remove(piece.text)
         elif piece.kind == "tool":
-            lines.append(PREFIXES["tool"] + one_line(piece.text)[:_CALL_CHARACTERS])
+            lines.append(activity_line(piece))
         elif piece.kind in ("message", "note"):
             lines.append(PREFIXES[piece.kind] + piece.text)
         return lines

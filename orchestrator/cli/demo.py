@@ -10,14 +10,12 @@ from kanban.cli.context import Place, interactive, show, tell
 from kanban.project import open_board
 from kanban.store import Store
 from orchestrator.cli.command import MissionCommand
-from orchestrator.cli.planning import column_cards, give_green_light, make_plan, wait_for_end
+from orchestrator.cli.planning import column_cards, give_green_light, make_plan, require_tasks, wait_for_end
 from orchestrator.cli.printing import plan_text, status_text
 from orchestrator.config import load_config
 from orchestrator.i18n import _
-from orchestrator.mission.brief import Refused
 from orchestrator.runner.client import send
 from orchestrator.runner.missions import journals
-from orchestrator.runner.output import last_answer
 from orchestrator.runner.planning import PlanRequest
 
 
@@ -66,9 +64,7 @@ def _play(store: Store, *, launch: bool) -> None:
             send(journal.folder, "resume")
         return wait_for_end(journal)
     journal = make_plan(store, PlanRequest(column, cards))
-    if not journal.mission.tasks:
-        tell(last_answer(journal.folder.output(None)))
-        raise Refused("no_plan_yet")
+    require_tasks(journal)
     show(plan_text(journal.mission) + "\n")
     if not launch:
         command = shlex.join(["pupitre", "-C", str(store.root), "launch", journal.mission.name, "--wait"])

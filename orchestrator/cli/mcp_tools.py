@@ -11,7 +11,7 @@ from kanban.cards import Check, new_comment
 from kanban.errors import Refusal
 from kanban.filters import filtered, parse_filter
 from kanban.store import Store
-from orchestrator.cli.following import updates
+from orchestrator.cli.following import wait_for_runner
 from orchestrator.cli.planning import column_cards
 from orchestrator.i18n import _
 from orchestrator.mission.brief import MAX_AGENTS, Level
@@ -171,8 +171,7 @@ class MissionStatus(Request):
 
 def _status(journal: Journal, wait_seconds: float) -> Json:
     deadline = time.monotonic() + wait_seconds
-    for _entries in updates(journal, lambda mission: mission.phase != "planning" or time.monotonic() >= deadline):
-        pass
+    wait_for_runner(journal, lambda mission: mission.phase != "planning" or time.monotonic() >= deadline)
     mission = journal.mission
     status = status_view(mission)
     if mission.phase == "proposed":

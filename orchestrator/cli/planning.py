@@ -57,7 +57,8 @@ def plan(
     offline: bool,
     as_json: bool,
 ) -> None:
-    if (column is None) == (not (objective or "").strip()):
+    objective = (objective or "").strip() or None
+    if (column is None) == (objective is None):
         raise click.UsageError(_("Give either a column or --objective."))
     if objective and offline:
         raise click.UsageError(_("--offline plans cards. An objective needs a model."))
@@ -67,12 +68,10 @@ def plan(
     mission = journal.mission
     if as_json:
         show_json(status_view(mission))
-    if not mission.tasks:
-        tell(last_answer(journal.folder.output(None)))
-        raise Refused("no_plan_yet")
+    require_tasks(journal)
     if not as_json:
         show(plan_text(mission))
-        tell("\n" + _("Nothing has started. To give the green light: pupitre launch {name}").format(name=mission.name))
+        tell("\n" + words.how_to_launch(mission))
 
 
 def column_cards(store: Store, typed: str) -> tuple[str, list[Card]]:
@@ -89,6 +88,13 @@ def make_plan(store: Store, request: PlanRequest) -> Journal:
         follow_planning(journal)
         require_outcome(journal)
     return journal
+
+
+def require_tasks(journal: Journal) -> None:
+    """The orchestrator may have asked a question instead of planning."""
+    if not journal.recorded.tasks:
+        tell(last_answer(journal.folder.output(None)))
+        raise Refused("no_plan_yet")
 
 
 def _awaits_launch(mission: Mission) -> bool:

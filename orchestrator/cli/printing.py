@@ -12,10 +12,14 @@ from orchestrator.forecast.predict import predict
 from orchestrator.i18n import _
 from orchestrator.mission.state import Mission, Task
 from orchestrator.reasons import explain
+from orchestrator.runner.output import PREFIXES
+from orchestrator.runtimes.protocol import Output
 from orchestrator.workspace.drift import conflict_ahead, uncommitted_cards
 from orchestrator.workspace.uncommitted import uncommitted_paths
 
+ERASE_LINE = "\r\x1b[K"
 _WIDEST = 100
+_ACTIVITY_CHARACTERS = 76
 
 
 def _paragraphs(*blocks: str) -> str:
@@ -57,28 +61,25 @@ def _forecast(mission: Mission) -> str:
     return _listed(_("Forecast"), lines)
 
 
+def _heading(task: Task) -> str:
+    return f"{one_line(task.spec.title)} [{task.id}]" + (f" ({words.mark_name(task)})" if task.mark else "")
+
+
 def _planned(task: Task, mission: Mission, start: str) -> str:
-    mark = f" ({words.mark_name(task)})" if task.mark else ""
     cards = _("Cards: {ids}").format(ids=", ".join(task.spec.cards)) if task.spec.cards else ""
-    details = [
-        plan.task_facts(task, mission),
-        start,
-        cards,
-        indent(task.spec.instruction.strip(), "│ ", lambda _line: True),
-    ]
-    return f"{task.number}. {one_line(task.spec.title)} [{task.id}]{mark}\n" + indent(
-        "\n".join(filter(None, details)), "   "
-    )
+    details = [plan.task_facts(task, mission), start, cards, words.barred(task.spec.instruction.strip())]
+    return f"{task.number}. {_heading(task)}\n" + indent("\n".join(filter(None, details)), "   ")
 
 
 def task_line(task: Task, mission: Mission) -> str:
-    state = f"{words.SIGNS[task.status]} {words.status_name(task.status):10}"
-    mark = f" ({words.mark_name(task)})" if task.mark else ""
-    notes = (progress.doing(task, mission), words.overrun(task) if task.status == "running" else "")
-    doing = " · ".join(filter(None, notes)).replace("\n", "\n      ")
-    return f"{state} {one_line(task.spec.title)} [{task.id}]{mark} · {words.who(task)}" + (
-        f" · {doing}" if doing else ""
-    )
+    state = f"{words.SIGNS[task.status]} {words.status_name(task.status):10} {_heading(task)}"
+    overrun = words.overrun(task) if task.status == "running" else ""
+    parts = (state, words.who(task), progress.doing(task, mission), overrun)
+    return " · ".join(filter(None, parts)).replace("\n", "\n      ")
+
+
+def activity_line(piece: Output) -> str:
+    return PREFIXES[piece.kind] + one_line(piece.text)[:_ACTIVITY_CHARACTERS]
 
 
 def status_text(mission: Mission) -> str:

@@ -9,12 +9,11 @@ from kanban import values
 from kanban.cards import LEVELS
 from kanban.cli.context import show, tell
 from kanban.errors import Refusal
-from kanban.text import printable
-from orchestrator.cli.following import updates
+from orchestrator.cli.following import wait_for_runner
 from orchestrator.cli.planning import wait_for_end
 from orchestrator.cli.printing import plan_text, status_text, task_line
 from orchestrator.cli.verbs import agent_argument, agent_names, task_argument, task_ids, verb
-from orchestrator.display import progress, words
+from orchestrator.display import words
 from orchestrator.i18n import _
 from orchestrator.mission.brief import MAX_AGENTS
 from orchestrator.mission.decision import find_task
@@ -28,6 +27,12 @@ cap_option = click.option(
     "--max-cost", metavar="N", type=click.FloatRange(0), help=_("The spending cap in dollars; 0 for none.")
 )
 level_option = click.option("--level", type=click.Choice(LEVELS, case_sensitive=False), help=_("Its level."))
+request_option = click.option(
+    "--request",
+    metavar="N",
+    type=click.IntRange(1),
+    help=_("Only if the command is still this one, as status numbers it."),
+)
 
 
 def _steer(journal: Journal, tool: str, **arguments: Any) -> str:
@@ -47,8 +52,7 @@ def _show_agent(journal: Journal, agent: str) -> None:
 
 def _show_end(journal: Journal) -> None:
     """The runner still has to put the agents' work away, and the cards back."""
-    for _entries in updates(journal):
-        pass
+    wait_for_runner(journal)
     show(status_text(journal.mission))
 
 
@@ -72,30 +76,22 @@ def interrupt(journal: Journal, agent: str) -> None:
 def remote_control(journal: Journal, enabled: bool) -> None:
     handover = msgspec.json.decode(_steer(journal, "remote_control", enabled=enabled))
     for agent, outcome in handover["agents"].items():
-        show(printable(f"{agent}: {outcome}"))
+        show(f"{agent}: {outcome}")
     if handover["note"]:
         tell(handover["note"])
 
 
-request_option = click.option(
-    "--request",
-    metavar="N",
-    type=click.IntRange(1),
-    help=_("Only if the command is still this one, as status numbers it."),
-)
-
-
-def _answer(journal: Journal, tool: str, agent: str, request: int | None, **note: str | None) -> str:
+def _answer(journal: Journal, tool: str, agent: str, request: int | None, **note: str | None) -> None:
     waiting = awaited_approval(journal.mission, agent)
     _steer(journal, tool, agent=agent, request=request or waiting.request, **note)
-    return progress.quoted_command(waiting.command)
+    show(words.verdict(approved=tool == "approve") + "\n" + words.barred(waiting.command))
 
 
 @verb("approve", _("Let the command that an agent waits with run."), "athena", "athena --request 3")
 @agent_argument
 @request_option
 def approve(journal: Journal, agent: str, request: int | None) -> None:
-    show(f"{_('Command approved.')}\n{_answer(journal, 'approve', agent, request)}")
+    _answer(journal, "approve", agent, request)
 
 
 @verb("deny", _("Refuse the command that an agent waits with."), 'athena --note "Use make test"')
@@ -103,7 +99,7 @@ def approve(journal: Journal, agent: str, request: int | None) -> None:
 @request_option
 @click.option("--note", help=_("What to do differently."))
 def deny(journal: Journal, agent: str, request: int | None, note: str | None) -> None:
-    show(f"{_('Command refused.')}\n{_answer(journal, 'deny', agent, request, note=note)}")
+    _answer(journal, "deny", agent, request, note=note)
 
 
 @verb("extend", _("Give a task more minutes."), "login 10")
@@ -126,7 +122,7 @@ def reassign(journal: Journal, /, task: str, **options: str | None) -> None:
 
 @verb("merge", _("Check and merge the tasks that reported done."), "", "--tasks login,docs")
 @click.option("--tasks", metavar="IDS", multiple=True, shell_complete=task_ids, help=_("Only these."))
-def merge(journal: Journal, tasks: list[str]) -> None:
+def merge(journal: Journal, tasks: tuple[str, ...]) -> None:
     outcomes = msgspec.json.decode(_steer(journal, "merge", tasks=values.names(",".join(tasks))))["outcomes"]
     for outcome in outcomes:
         _show_task(journal, outcome["task"])

@@ -10,8 +10,6 @@ from kanban.cli.completion import completing
 from kanban.cli.context import examples
 from orchestrator.cli.command import MissionCommand, mission_names
 from orchestrator.i18n import _
-from orchestrator.mission.state import Mission
-from orchestrator.runner.journal import Journal
 from orchestrator.runner.missions import find_mission
 from orchestrator.runner.write_back import catch_up
 
@@ -25,25 +23,25 @@ task_argument = click.argument("task", shell_complete=task_ids)
 
 
 class _Verbs(click.Group):
+    command_class = MissionCommand
+
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         return super().get_command(ctx, cmd_name.replace("_", "-"))  # The tool's own spelling works too.
 
 
 @click.group(
+    "mission",
     cls=_Verbs,
     help=_("Steer a mission by hand, with all the orchestrator's tools."),
     epilog=examples('mission write athena "Use the existing helper"', "mission reassign login --level high"),
 )
 @name_option
-def mission(name: str | None) -> None:
+def mission_group(name: str | None) -> None:
     pass
 
 
-def _is_live(found: Mission) -> bool:
-    return found.live
-
-
 def chosen_name(name: str | None) -> str | None:
+    """`--name` may come before the verb or after it."""
     parent = click.get_current_context().parent
     return name or (parent.params.get("name") if parent else None)
 
@@ -54,11 +52,12 @@ def verb(name: str, summary: str, *shown: str) -> Callable[[Callable[..., None]]
     def register(run: Callable[..., None]) -> click.Command:
         @wraps(run)
         def with_journal(name: str | None, **arguments: Any) -> None:
-            journal: Journal = find_mission(click.get_current_context().obj.store, chosen_name(name), _is_live)
+            store = click.get_current_context().obj.store
+            journal = find_mission(store, chosen_name(name), lambda mission: mission.live)
             catch_up(journal)
             run(journal, **arguments)
 
         epilog = examples(*(f"mission {name} {each}".strip() for each in shown or [""]))
-        return mission.command(name, cls=MissionCommand, help=summary, epilog=epilog)(name_option(with_journal))
+        return mission_group.command(name, help=summary, epilog=epilog)(name_option(with_journal))
 
     return register

@@ -5,6 +5,7 @@ from itertools import pairwise
 from kanban.text import one_line
 from orchestrator import advice
 from orchestrator.display import words
+from orchestrator.display.words import dollars
 from orchestrator.forecast.learning import little_history
 from orchestrator.forecast.predict import Bar, Forecast
 from orchestrator.i18n import _, ngettext
@@ -21,10 +22,6 @@ _CRITICAL, _OTHER, _MERGING = ("█", "warning"), ("░", "active"), ("·", "mut
 def figure(minutes: float) -> str:
     """No more digits than a forecast deserves."""
     return f"{minutes:.0f}" if minutes >= 10 else f"{float(f'{minutes:.2g}'):g}"
-
-
-def dollars(amount: float) -> str:
-    return f"${amount:.3f}" if 0 < amount < 0.01 else f"${amount:.2f}"
 
 
 def _chance(share: float) -> str:

@@ -71,10 +71,9 @@ def _of_task(event: ev.Event) -> str:
         case ev.ApprovalAsked(task, approval):
             return f"{task}: {_('Waits for your approval:')} {approval.command}"
         case ev.ApprovalAnswered(task, verdict):
-            answer = _("Command approved.") if verdict.approved else _("Command refused.")
-            return f"{task}: {answer} {verdict.note}".strip()
+            return f"{task}: {words.verdict(approved=verdict.approved)} {verdict.note}".strip()
         case ev.Extended(task, minutes):
             return f"{task}: +{words.minutes(minutes)}"
         case ev.OverBudget(task, times):
-            return f"{task}: {_('over its budget') if times == 1 else _('over twice its budget')}"
+            return f"{task}: {words.over_budget(times)}"
     return ""

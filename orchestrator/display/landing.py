@@ -21,8 +21,8 @@ def routes(mission: Mission, cards: Sequence[str]) -> list[Route]:
     switch = [["git", "switch", home]] if home else []
     paths = [f":/{path}" if not set(path) & set("*?[\\") else f":(top,literal){path}" for path in cards]
     message = _("Cards of the mission {name}").format(name=mission.name)
-    commit_cards = [["git", "add", "--", *paths], ["git", "commit", "--only", "-m", message, "--", *paths]] * bool(
-        paths
+    commit_cards = (
+        [["git", "add", "--", *paths], ["git", "commit", "--only", "-m", message, "--", *paths]] if paths else []
     )
     merge = ["git", "merge", branch]
     title = one_line(mission.brief.objective or mission.name)[:70]

@@ -4,7 +4,6 @@ import shlex
 
 from orchestrator.config import Config
 from orchestrator.display import words
-from orchestrator.display.forecast import dollars
 from orchestrator.display.runtime_terms import runtime_terms
 from orchestrator.i18n import _
 from orchestrator.mission.brief import Group, Program, Sandbox
@@ -94,7 +93,7 @@ def _safeguards(mission: Mission) -> list[tuple[str, str]]:
     if settings.review:
         rows.append((_("Review"), _("before each merge, by {model}").format(model=mission.brief.reviewer_model)))
     if settings.max_cost:
-        cap = _("{amount}; only models with a known price count").format(amount=dollars(settings.max_cost))
+        cap = _("{amount}; only models with a known price count").format(amount=words.dollars(settings.max_cost))
         rows.append((_("Spending cap"), cap))
     return rows
 

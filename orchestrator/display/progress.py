@@ -1,8 +1,5 @@
 """A launched mission, and its end."""
 
-from textwrap import indent
-
-from kanban.text import printable
 from orchestrator.display import words
 from orchestrator.i18n import _
 from orchestrator.mission.queue import reason_of
@@ -25,18 +22,13 @@ def headline(mission: Mission) -> str:
     return " · ".join(parts)
 
 
-def quoted_command(command: str) -> str:
-    """Whole, and barred so that none of its lines can pass for ours."""
-    return indent(printable(command), "│ ", lambda _line: True)
-
-
 def doing(task: Task, mission: Mission) -> str:
     """Why it waits, or where its agent is."""
     if task.merging:
         return _("being checked and merged")
     if task.approval:
         how = _("Answer with: pupitre mission approve (or deny) {agent} --request {request}")
-        command = quoted_command(task.approval.command)
+        command = words.barred(task.approval.command)
         return "\n".join(
             [_("Waits for your approval:"), command, how.format(agent=task.agent, request=task.approval.request)]
         )

@@ -20,7 +20,7 @@ def _code(command: str) -> str:
     return f"{fence} {one_line(command)} {fence}" if "`" in command else f"`{one_line(command)}`"
 
 
-def summary(mission: Mission) -> str:
+def markdown_summary(mission: Mission) -> str:
     titles = {card.id: card.title for card in mission.brief.cards}
     blocks = [f"# {_text(one_line(mission.brief.objective or mission.name))}"]
     blocks += [f"> {_text(mission.brief.notice)}"] if mission.brief.notice else []
@@ -46,9 +46,12 @@ def _account(task: Task, mission: Mission) -> str:
 
 def _checks(mission: Mission) -> str:
     check = mission.settings.check
-    lines = [
-        _("{command} passed on each merge.").format(command=_code(check)) if check else _("Merges were not tested.")
-    ]
+    if not mission.having("merged"):
+        lines = [_("Nothing was merged.")]
+    elif check:
+        lines = [_("{command} passed on each merge.").format(command=_code(check))]
+    else:
+        lines = [_("Merges were not tested.")]
     lines += [_text(final)] if (final := progress.final_check(mission)) else []
     by_hand = [f"- [{'x' if done else ' '}] {_text(one_line(text))}" for text, done in progress.manual_checks(mission)]
     return "\n\n".join([f"## {_('Checks')}", *lines, *(["\n".join(by_hand)] if by_hand else [])])

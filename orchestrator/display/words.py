@@ -1,6 +1,9 @@
 """Names and figures, in the user's language."""
 
+from textwrap import indent
+
 from kanban.statuses import status_name as status_name
+from kanban.text import printable
 from orchestrator.i18n import _, ngettext
 from orchestrator.mission.state import Mission, Task, Usage
 
@@ -39,9 +42,13 @@ def mark_name(task: Task) -> str:
     return {None: "", "new": _("new"), "changed": _("changed"), "added": _("added after the green light")}[task.mark]
 
 
+def over_budget(times: int) -> str:
+    return _("over its budget") if times == 1 else _("over twice its budget")
+
+
 def overrun(task: Task) -> str:
     if task.overruns:
-        return _("over its budget") if task.overruns == 1 else _("over twice its budget")
+        return over_budget(task.overruns)
     return _("given {minutes} more").format(minutes=minutes(task.extra_minutes)) if task.extra_minutes else ""
 
 
@@ -59,12 +66,30 @@ def clock(seconds: float) -> str:
     return f"{whole}:{rest:02}"
 
 
+def dollars(amount: float) -> str:
+    return f"${amount:.3f}" if 0 < amount < 0.01 else f"${amount:.2f}"
+
+
 def spending(usage: Usage) -> str:
     tokens = usage.tokens
-    amount = f"{tokens / 1e6:.1f}M" if tokens >= 1e6 else f"{tokens / 1e3:.0f}k" if tokens >= 1e3 else str(tokens)
-    cost = _("cost unknown") if usage.cost is None else f"${usage.cost:.2f}"
+    thousands = round(tokens / 1e3)
+    amount = f"{tokens / 1e6:.1f}M" if thousands >= 1000 else f"{thousands}k" if tokens >= 1000 else str(tokens)
+    cost = _("cost unknown") if usage.cost is None else dollars(usage.cost)
     return _("{tokens} tokens · {cost}").format(tokens=amount, cost=cost)
 
 
 def task_count(count: int) -> str:
     return ngettext("{count} task", "{count} tasks", count).format(count=count)
+
+
+def verdict(*, approved: bool) -> str:
+    return _("Command approved.") if approved else _("Command refused.")
+
+
+def how_to_launch(mission: Mission) -> str:
+    return _("Nothing has started. To give the green light: pupitre launch {name}").format(name=mission.name)
+
+
+def barred(text: str) -> str:
+    """A model's command or instruction, whole, with a bar so that none of its lines can pass for ours."""
+    return indent(printable(text), "│ ", lambda _line: True)

@@ -1,32 +1,30 @@
-"""The verbs that look at a mission, or tidy up after it. They need no runner."""
+"""The verbs that only look at missions. They need no runner."""
 
 import sys
 from datetime import datetime
-from pathlib import Path
 from textwrap import indent
 
 import click
 
-from kanban.cli.context import Place, examples, show, show_json, tell
+from kanban.cli.context import Place, examples, json_option, show, show_json, tell
 from kanban.cli.printing import as_table
-from kanban.store import refuse_if_read_only
+from kanban.text import one_line
 from orchestrator import views
-from orchestrator.cli import auditing  # noqa: F401  It registers its verb.
-from orchestrator.cli.command import MissionCommand
 from orchestrator.cli.following import updates
-from orchestrator.cli.verbs import agent_argument, agent_names, chosen_name, mission, name_option, task_ids, verb
-from orchestrator.display import words
+from orchestrator.cli.printing import plan_text
+from orchestrator.cli.verbs import agent_argument, agent_names, mission_group, task_ids, verb
+from orchestrator.display import progress, words
 from orchestrator.display.history import history
 from orchestrator.display.spending import spending_rows
+from orchestrator.display.summary import markdown_summary
 from orchestrator.i18n import _
-from orchestrator.mission.brief import Reason
 from orchestrator.mission.decision import find_agent, find_task
+from orchestrator.mission.state import Mission
 from orchestrator.mission.steering import task_of_agent
-from orchestrator.reasons import explain
 from orchestrator.runner.journal import Journal
-from orchestrator.runner.missions import find_mission, journals
+from orchestrator.runner.missions import journals
 from orchestrator.runner.output import last_lines
-from orchestrator.workspace import cleaning, diffs
+from orchestrator.workspace import diffs
 from orchestrator.workspace.workspace import workspace_of
 
 
@@ -70,14 +68,14 @@ def queue(journal: Journal) -> None:
 @click.option("--task", shell_complete=task_ids, help=_("Only this task."))
 @click.option("--since-review", is_flag=True, help=_("Only what was merged since you last asked for changes."))
 def diff(journal: Journal, agent: str | None, task: str | None, since_review: bool) -> None:
-    found = journal.recorded
-    workspace = workspace_of(found.brief)
+    mission = journal.recorded
+    workspace = workspace_of(mission.brief)
     if task is not None:
-        patch = diffs.task_diff(workspace, found, find_task(found, task))
+        patch = diffs.task_diff(workspace, mission, find_task(mission, task))
     elif agent is not None:
-        patch = diffs.agent_diff(workspace, found, find_agent(found, agent).name)
+        patch = diffs.agent_diff(workspace, mission, find_agent(mission, agent).name)
     else:
-        patch = diffs.mission_diff(workspace, found, journal.folder.last_reviewed() if since_review else None)
+        patch = diffs.mission_diff(workspace, mission, journal.folder.last_reviewed() if since_review else None)
     if not patch:
         tell(_("No changes."))
     elif sys.stdout.isatty():
@@ -86,27 +84,37 @@ def diff(journal: Journal, agent: str | None, task: str | None, since_review: bo
         sys.stdout.buffer.write(patch.encode() + b"\n")  # Tabs and line endings intact, for git apply.
 
 
-@mission.command(
-    cls=MissionCommand,
-    short_help=_("Remove the worktrees that are merged and hold no changes."),
-    help=_("Remove the worktrees that are merged and hold no changes, in every mission or in one. Branches stay."),
-    epilog=examples("mission clean"),
+@verb("summary", _("Print an account of the mission in Markdown, for a pull request."), "| gh pr create --body-file -")
+def summary(journal: Journal) -> None:
+    show(markdown_summary(journal.mission))
+
+
+@verb("plan", _("Show a mission's plan, even after its launch."))
+def plan(journal: Journal) -> None:
+    show(plan_text(journal.mission, whole=True))
+
+
+@mission_group.command(
+    "list", help=_("List this repository's missions, the latest first."), epilog=examples("mission list")
 )
-@name_option
+@json_option
 @click.pass_obj
-def clean(place: Place, name: str | None) -> None:
-    refuse_if_read_only()
-    name = chosen_name(name)
-    outcomes: dict[Path, Reason | None] = {}
-    for journal in [find_mission(place.store, name)] if name else journals(place.store.root):
-        if journal.recorded.ended and journal.has_runner:  # It is still putting work away.
-            list(updates(journal))
-        outcomes |= cleaning.clean(workspace_of(journal.recorded.brief), journal.recorded)
-    for path, reason in outcomes.items():
-        show(
-            _("Kept {path}: {why}").format(path=path, why=explain(reason))
-            if reason
-            else _("Removed {path}").format(path=path)
-        )
-    if not outcomes:
-        tell(_("There is no worktree to remove."))
+def list_missions(place: Place, as_json: bool) -> None:
+    dated = [
+        (datetime.fromtimestamp(journal.written_at).astimezone(), journal.mission)
+        for journal in reversed(journals(place.store.root))
+    ]
+    if as_json:
+        show_json({"format": 1, "missions": [_facts(mission) | {"at": at} for at, mission in dated]})
+    elif dated:
+        show(as_table([(f"{at:%Y-%m-%d %H:%M}", _line(mission)) for at, mission in dated]))
+    else:
+        tell(_("There is no mission yet. Make one with: pupitre plan COLUMN"))
+
+
+def _facts(mission: Mission) -> views.Json:
+    return {"name": mission.name, "state": mission.phase, "branch": mission.branch, "board": mission.brief.board}
+
+
+def _line(mission: Mission) -> str:
+    return one_line(" · ".join(filter(None, (progress.headline(mission), mission.brief.notice))))
