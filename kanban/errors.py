@@ -45,3 +45,7 @@ def describe_os_error(error: OSError) -> str:
     return _("{path}: {cause}. Check the path, its permissions and the free space, then try again.").format(
         path=error.filename or ".", cause=error.strerror or error
     )
+
+
+def explain(error: Refusal | OSError) -> str:
+    return describe_os_error(error) if isinstance(error, OSError) else str(error)

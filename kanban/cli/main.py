@@ -11,7 +11,7 @@ import click
 from kanban.cli import completion, exchange, reading, writing
 from kanban.cli.click_words import translate_click
 from kanban.cli.context import Place, examples, interactive, tell
-from kanban.errors import Refusal, describe_os_error, did_you_mean
+from kanban.errors import Refusal, did_you_mean, explain
 from kanban.i18n import _
 
 
@@ -77,9 +77,6 @@ def main() -> None:
         sys.stdout.reconfigure(errors="replace")  # The terminal's encoding may lack a card's characters.
     try:
         pupitre(prog_name="pupitre")
-    except Refusal as refusal:
-        tell(str(refusal))
-        sys.exit(1)
-    except OSError as error:
-        tell(describe_os_error(error))
+    except (Refusal, OSError) as error:
+        tell(explain(error))
         sys.exit(1)

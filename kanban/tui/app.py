@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from textual import events
 from textual.app import App
 from textual.screen import Screen
 
@@ -48,6 +49,12 @@ class BoardApp(App[None]):
     def on_mount(self) -> None:
         if not self._has_board:
             self.run_worker(self._welcome())
+
+    async def on_event(self, event: events.Event) -> None:
+        # Waiting here, rather than in the screen, keeps the keys that follow behind this one.
+        if isinstance(event, events.Key) and not event.is_forwarded and self._has_board:
+            await self.board.prepare_for(event.key)
+        await super().on_event(event)
 
     def on_board_screen_switch_asked(self) -> None:
         self.run_worker(self._switch(), group="switch", exclusive=True)

@@ -2,23 +2,20 @@
 
 import asyncio
 from collections.abc import Callable, Sequence
-from functools import cached_property, partial
+from functools import cached_property
 
 from textual.app import ComposeResult
 from textual.content import Content
 from textual.message import Message
-from textual.screen import Screen
 from textual.widgets import Static
 from textual.worker import Worker
 
 from kanban.cards import Card
-from kanban.filters import parse_filter
-from kanban.i18n import _, ngettext
+from kanban.i18n import _
 from kanban.store import Store
 from kanban.text import printable
 from kanban.tui import keymap, themes
-from kanban.tui.bars import KeyBar, TitleBar
-from kanban.tui.board_view import BoardView
+from kanban.tui.bars import TitleBar
 from kanban.tui.card_actions import CardActions
 from kanban.tui.column_actions import ColumnActions
 from kanban.tui.commands import Command
@@ -26,12 +23,14 @@ from kanban.tui.dialogs import toast
 from kanban.tui.extensions import Extensions
 from kanban.tui.feed import Feed, Reading
 from kanban.tui.filter_bar import FilterBar
-from kanban.tui.questions import Choice, attempt, choose
+from kanban.tui.keyed_screen import KeyedScreen
+from kanban.tui.mouse import MouseView
+from kanban.tui.questions import attempt
 from kanban.tui.refusals import refusals_shown
 from kanban.tui.writes import Writes
 
 
-class BoardScreen(Screen[None]):
+class BoardScreen(KeyedScreen):
     # Keys belong to the screen. A focused board would be restyled and drawn again around each use of the filter.
     AUTO_FOCUS = ""
 
@@ -43,16 +42,14 @@ class BoardScreen(Screen[None]):
         self.store = store
         self._report_unseen = report_unseen
         self._feed = Feed(store, self.post_message)
-        self.writes = Writes(self._feed, self.redraw, self._refuse)
+        self.writes = Writes(self._feed, self.redraw, self._refuse, self.call_after_refresh)
         self._extensions = Extensions(self)
-        self.view = BoardView(self._feed.snapshot, self._extensions.badges)
+        self.view = MouseView(self._feed.snapshot, self._extensions.badges)
         self._card_actions = CardActions(store, self.view, self.writes, self._reload)
         self._column_actions = ColumnActions(store, self.view, self.writes)
         self._title_bar = TitleBar()
         self._error = Static(id="board-error")
-        self._filter = FilterBar()
-        self._key_bar = KeyBar()
-        self._keyed: dict[str, Command] = {}
+        self._filter = FilterBar(self.view)
         self._loader: Worker[None] | None = None
 
     @property
@@ -68,7 +65,7 @@ class BoardScreen(Screen[None]):
         yield self._error
         yield self.view
         yield self._filter
-        yield self._key_bar
+        yield self.hints
 
     def on_mount(self) -> None:
         self.redraw()
@@ -89,6 +86,11 @@ class BoardScreen(Screen[None]):
         if self._loader is None:
             self._loader = self.run_worker(self._load_plugins())
         return self._loader
+
+    async def prepare_for(self, key: str) -> None:
+        """A key that the board does not know may be that of a plugin that is still loading."""
+        if self.is_active and self.focused is None and not self.offers(key):
+            await self._plugins_loading().wait()
 
     async def _load_plugins(self) -> None:
         await self._extensions.load()
@@ -123,7 +125,7 @@ class BoardScreen(Screen[None]):
     def _show_bars(self) -> None:
         view = self.view
         self._title_bar.show(view.snapshot, self._extensions.status(), len(view.selected))
-        self._filter.show_count(sum(len(lane.cards) for lane in view.lanes), len(view.snapshot.cards))
+        self._filter.show_count()
         self._bind_commands()
 
     def _show_error(self) -> None:
@@ -163,34 +165,19 @@ class BoardScreen(Screen[None]):
             Command(_("Help"), self._open_help, ("question_mark",), _("Help")),
         ]
 
+    def _bind_commands(self) -> None:
+        self.offer(self._live_commands())
+
     def _live_commands(self) -> list[Command]:
         if self.focused is self._filter.input:
             return [
-                Command("", self._keep_filter, ("enter", "down", "up"), _("Keep the filter")),
-                Command("", self._clear_filter, ("escape",), _("Clear")),
+                Command("", self._filter.keep, ("enter", "down", "up"), _("Keep the filter")),
+                Command("", self._filter.clear, ("escape",), _("Clear")),
             ]
         if self.view.selected or self._filter.display:
             hint = _("Unselect") if self.view.selected else _("Clear")
             return [Command("", self._clear, ("escape",), hint), *self.commands()]
         return self.commands()
-
-    def _bind_commands(self) -> None:
-        commands = self._live_commands()
-        self._key_bar.commands = [command for command in commands if command.hint]
-        self._keyed = {key: command for command in commands for key in command.keys}
-        for key in self._keyed.keys() - self._bindings.key_to_bindings.keys():
-            # With priority a key is dealt with before the next is routed, so typing ahead reaches the dialog it opens.
-            self._bindings.bind(key, f"press({key!r})", show=False, priority=True)
-
-    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
-        return action != "press" or parameters[0] in self._keyed
-
-    async def action_press(self, key: str) -> None:
-        if command := self._keyed.get(key):
-            await self._run(command)
-
-    async def _run(self, command: Command) -> None:
-        await attempt(self.app, command.run)
 
     async def _quit(self) -> None:
         """A change refused on the way out keeps the board open, with the reason."""
@@ -205,30 +192,17 @@ class BoardScreen(Screen[None]):
         self.run_worker(import_into(self.app, self.store))
 
     def _open_filter(self) -> None:
-        self._filter.display = True
-        self.set_focus(self._filter.input)
-        self._show_bars()
-        self.run_worker(self.view.prepare_filter, thread=True)
-
-    def on_input_changed(self) -> None:
-        self.view.filter(parse_filter(self._filter.input.value))
+        self._filter.open()
         self._show_bars()
 
-    async def _keep_filter(self) -> None:
-        self._filter.display = bool((await self._filter.typed()).strip())
-        self.set_focus(None)
-        self.on_input_changed()
-
-    async def _clear_filter(self) -> None:
-        await self._filter.typed()
-        self._filter.input.value = ""
-        await self._keep_filter()
+    def on_filter_bar_changed(self) -> None:
+        self._show_bars()
 
     async def _clear(self) -> None:
         if self.view.selected:
             self.view.select(set())
         elif self._filter.display:
-            await self._clear_filter()
+            await self._filter.clear()
 
     async def _open_help(self) -> None:
         from kanban.tui.help import Help
@@ -238,7 +212,7 @@ class BoardScreen(Screen[None]):
     async def _open_palette(self) -> None:
         from kanban.tui.palette import palette
 
-        await self.app.push_screen(palette(self.commands(), self._run))
+        await self.app.push_screen(palette(self.commands(), self.run_command))
 
     async def _open_groups(self) -> None:
         from kanban.tui.group_actions import GroupActions
@@ -248,32 +222,17 @@ class BoardScreen(Screen[None]):
     async def _open_menu(self) -> None:
         await self._plugins_loading().wait()  # Or a quick hand would get another first entry.
         await self.writes.settled()  # Plugins work from the files.
-        view, column = self.view, self.view.lane.column
-        cards, title = list(view.lane.cards), column.title
-        if view.selected:
-            cards = view.chosen
-            title += " · " + ngettext("{count} selected", "{count} selected", len(cards)).format(count=len(cards))
-        elif len(cards) < view.lane.total:
-            title += " · " + _("{shown} of {total}").format(shown=len(cards), total=view.lane.total)
-        choices: list[Choice] = [
-            *((each.title, each.gloss, partial(each.run, column, cards)) for each in self._extensions.column_actions()),
-            (_("New card"), "n", self._card_actions.create),
-            *self._column_actions.choices(),
-        ]
-        await choose(self.app, title, choices)
+        await self._column_actions.open_menu(self._extensions.column_actions(), self._card_actions.create)
 
-    async def on_board_view_card_opened(self) -> None:
+    async def on_mouse_view_card_opened(self) -> None:
         await attempt(self.app, self._card_actions.open)
 
-    async def on_board_view_menu_opened(self) -> None:
+    async def on_mouse_view_menu_opened(self) -> None:
         await attempt(self.app, self._open_menu)
 
     def on_board_view_selection_changed(self) -> None:
         self._show_bars()
 
-    def on_board_view_dropped(self, event: BoardView.Dropped) -> None:
+    def on_mouse_view_dropped(self, event: MouseView.Dropped) -> None:
         with refusals_shown(self.app):
             self._card_actions.move(event.cards, event.column, event.before)
-
-    async def on_key_bar_chosen(self, event: KeyBar.Chosen) -> None:
-        await self._run(event.command)

@@ -134,14 +134,15 @@ class CardActions:
             )
 
     async def open_archive(self) -> None:
-        from kanban.tui.archive import Archive
+        from kanban.tui.card_search import CardSearch
 
         def restore(card_id: str) -> None:
             self._writes.submit(partial(self._store.restore, [card_id]), then=lambda _nothing: self._follow(card_id))
 
         await self._writes.settled()
         if cards := await asyncio.to_thread(self._store.archived):
-            await ask(self._view.app, Archive(cards), restore)
+            search = CardSearch(_("Archived cards"), cards, _("type to search · enter restore · esc close"))
+            await ask(self._view.app, search, restore)
         else:
             toast(self._view.app, _("The archive is empty. x archives a card."))
 

@@ -1,6 +1,6 @@
 """Add, rename, reorder and remove columns, and set their role and limit."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 from itertools import count
 from typing import Any
@@ -11,6 +11,7 @@ from kanban import limits
 from kanban.boards import Board, Column
 from kanban.errors import Refusal
 from kanban.i18n import _, ngettext
+from kanban.plugins import ColumnAction
 from kanban.store import Store
 from kanban.text import fold, slug
 from kanban.tui.board_view import BoardView
@@ -39,9 +40,17 @@ class ColumnActions:
         self._view = view
         self._writes = writes
 
-    def choices(self) -> list[Choice]:
-        column = self._view.lane.column
-        return [
+    async def open_menu(self, from_plugins: Sequence[ColumnAction], new_card: Callable[[], object]) -> None:
+        view, column = self._view, self._view.lane.column
+        cards, title = list(view.lane.cards), column.title
+        if view.selected:
+            cards = view.chosen
+            title += " · " + ngettext("{count} selected", "{count} selected", len(cards)).format(count=len(cards))
+        elif len(cards) < view.lane.total:
+            title += " · " + _("{shown} of {total}").format(shown=len(cards), total=view.lane.total)
+        choices: list[Choice] = [
+            *((each.title, each.gloss, partial(each.run, column, cards)) for each in from_plugins),
+            (_("New card"), "n", new_card),
             (_("Rename the column"), "", self.rename),
             (_("Set the column's limit"), str(column.limit or ""), self.set_limit),
             (_("Set the column's role"), _roles()[column.role][0], self.set_role),
@@ -50,6 +59,7 @@ class ColumnActions:
             (_("Add a column"), "", self.add),
             (_("Remove the column"), "", self.remove),
         ]
+        await choose(view.app, title, choices)
 
     async def add(self) -> None:
         column = self._view.lane.column

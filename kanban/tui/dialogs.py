@@ -52,6 +52,15 @@ class Dialog(ModalScreen[Answer]):
             self.dismiss(result)
 
 
+class Cancellable(Dialog[Answer | None]):
+    """Escape answers None."""
+
+    BINDINGS = [Binding("escape", "cancel", show=False)]
+
+    def action_cancel(self) -> None:
+        self.answer(None)
+
+
 class Confirm(Dialog[bool]):
     DEFAULT_CSS = "Confirm .question { margin-top: 1; }"
     AUTO_FOCUS = "#yes"
@@ -81,10 +90,8 @@ class Confirm(Dialog[bool]):
         self.answer(yes)
 
 
-class Ask(Dialog[str | None]):
-    """One line of text; None if the user cancels."""
-
-    BINDINGS = [Binding("escape", "cancel", show=False)]
+class Ask(Cancellable[str]):
+    """One line of text."""
 
     def __init__(self, title: str, value: str = "", placeholder: str = "") -> None:
         super().__init__()
@@ -104,12 +111,9 @@ class Ask(Dialog[str | None]):
         event.stop()
         self.answer(event.value)
 
-    def action_cancel(self) -> None:
-        self.answer(None)
 
-
-class Menu(Dialog[int | None]):
-    """Entries are a label and its gloss. The answer is an index, or None if the user cancels."""
+class Menu(Cancellable[int]):
+    """Entries are a label and its gloss. The answer is an index."""
 
     DEFAULT_CSS = """
     Menu OptionList, Menu OptionList:focus {
@@ -120,11 +124,7 @@ class Menu(Dialog[int | None]):
         scrollbar-size-vertical: 1;
     }
     """
-    BINDINGS = [
-        Binding("escape", "cancel", show=False),
-        Binding("j", "step(1)", show=False),
-        Binding("k", "step(-1)", show=False),
-    ]
+    BINDINGS = [Binding("j", "step(1)", show=False), Binding("k", "step(-1)", show=False)]
 
     def __init__(self, title: str, entries: Sequence[tuple[str, str]]) -> None:
         super().__init__()
@@ -151,10 +151,4 @@ class Menu(Dialog[int | None]):
             self.answer(None)
 
     def action_step(self, step: int) -> None:
-        if step > 0:
-            self._options.action_cursor_down()
-        else:
-            self._options.action_cursor_up()
-
-    def action_cancel(self) -> None:
-        self.answer(None)
+        (self._options.action_cursor_down if step > 0 else self._options.action_cursor_up)()

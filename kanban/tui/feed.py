@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 from textual.message import Message
 
-from kanban.errors import Refusal, describe_os_error
+from kanban.errors import Refusal, explain
 from kanban.scanner import is_card_file
 from kanban.snapshot import Snapshot
 from kanban.store import Store
@@ -60,10 +60,8 @@ class Feed:
             number = self._latest.number + 1
             try:
                 self._latest = Reading(number, self._patched(changed) or self._store.snapshot())
-            except Refusal as refusal:
-                self._latest = Reading(number, None, str(refusal))
-            except OSError as error:
-                self._latest = Reading(number, None, describe_os_error(error))
+            except (Refusal, OSError) as error:
+                self._latest = Reading(number, None, explain(error))
             return self._latest
 
     def _patched(self, changed: Collection[Path] | None) -> Snapshot | None:

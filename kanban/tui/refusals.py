@@ -6,7 +6,7 @@ from typing import Any
 
 from textual.app import App
 
-from kanban.errors import Refusal, describe_os_error
+from kanban.errors import Refusal, explain
 from kanban.tui.dialogs import toast
 
 
@@ -14,7 +14,5 @@ from kanban.tui.dialogs import toast
 def refusals_shown(app: App[Any]) -> Iterator[None]:
     try:
         yield
-    except Refusal as refusal:
-        toast(app, str(refusal), "error")
-    except OSError as error:
-        toast(app, describe_os_error(error), "error")
+    except (Refusal, OSError) as error:
+        toast(app, explain(error), "error")

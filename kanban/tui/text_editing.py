@@ -7,7 +7,7 @@ from textual.app import App, SuspendNotSupported
 from kanban import files
 from kanban.drafts import Draft
 from kanban.edits import Conflict
-from kanban.errors import Refusal, describe_os_error
+from kanban.errors import Refusal, explain
 from kanban.i18n import _
 from kanban.store import Store
 from kanban.tui.dialogs import toast
@@ -49,8 +49,7 @@ async def _edit(app: App[Any], draft: Draft) -> None:
                 if not draft.path.exists() or not draft.changed:
                     draft.discard()
                     raise
-                fault = describe_os_error(error) if isinstance(error, OSError) else str(error)
-                if not await app.push_screen_wait(Question(fault, _("Edit it again"))):
+                if not await app.push_screen_wait(Question(explain(error), _("Edit it again"))):
                     message = _("The card is unchanged. Your text is kept in {path}")
                     raise Refusal(message.format(path=draft.path)) from None
 

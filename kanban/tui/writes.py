@@ -1,21 +1,32 @@
 """Changes are drawn at once, and written in order by one thread, so that no key waits for the disk."""
 
 import asyncio
+import threading
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from typing import TypeVar
 
-from kanban.errors import Refusal, describe_os_error
+from kanban.errors import Refusal, explain
 from kanban.snapshot import Snapshot
 from kanban.store import refuse_if_read_only
 from kanban.tui.feed import Feed, Reading
 
 Result = TypeVar("Result")
 
+# A write would take the processor from the frame that announces it, so it waits for that frame, this long at most.
+_FRAME_SECONDS = 0.05
+
 
 class Writes:
-    def __init__(self, feed: Feed, redraw: Callable[[], None], refuse: Callable[[str], None]) -> None:
+    def __init__(
+        self,
+        feed: Feed,
+        redraw: Callable[[], None],
+        refuse: Callable[[str], None],
+        after_frame: Callable[[Callable[[], None]], object],
+    ) -> None:
+        self._after_frame = after_frame
         self.refusals = 0
         self._feed = feed
         self._redraw = redraw
@@ -45,15 +56,17 @@ class Writes:
         self._submitted += 1
         number = self._submitted
         self._idle.clear()
+        drawn = threading.Event()
 
         def work() -> tuple[list[Callable[[], object]], Reading | None]:
             sequels: list[Callable[[], object]]
+            if expected and number == self._submitted:
+                drawn.wait(_FRAME_SECONDS)
             try:
                 result = write()
                 sequels = [partial(then, result)] if then else []
             except (Refusal, OSError) as error:
-                message = describe_os_error(error) if isinstance(error, OSError) else str(error)
-                sequels = [partial(self._refused, message), *([otherwise] if otherwise else [])]
+                sequels = [partial(self._refused, explain(error)), *([otherwise] if otherwise else [])]
             return sequels, self._feed.read() if number == self._submitted else None
 
         def finish(done: asyncio.Future[tuple[list[Callable[[], object]], Reading | None]]) -> None:
@@ -71,6 +84,7 @@ class Writes:
         if expected:
             self._expected = expected
             self._redraw()
+            self._after_frame(drawn.set)
 
     async def settled(self) -> None:
         await self._idle.wait()

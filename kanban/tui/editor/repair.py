@@ -9,7 +9,7 @@ from textual.content import Content
 from textual.widgets import TextArea
 
 from kanban import files, toml_reader
-from kanban.errors import Invalid, Problem, Refusal, describe_os_error
+from kanban.errors import Invalid, Problem, Refusal, explain
 from kanban.i18n import _
 from kanban.store import Store
 from kanban.text import one_line, printable
@@ -70,7 +70,5 @@ class Repair(Form[None]):
                 theirs = files.read_if_present(self._store.path(self._card_id)) or b""
                 question = Question(_("The file changed while you were repairing it."), _("Replace with mine"))
                 self.app.push_screen(question, lambda replace: self._save(theirs) if replace else None)
-        except Refusal as refusal:
-            self.show_fault(str(refusal))
-        except OSError as error:
-            self.show_fault(describe_os_error(error))
+        except (Refusal, OSError) as error:
+            self.show_fault(explain(error))

@@ -12,7 +12,7 @@ from textual.content import Content
 from kanban.boards import Column
 from kanban.cards import Card, short_id
 from kanban.edits import Conflict
-from kanban.errors import Refusal, describe_os_error
+from kanban.errors import Refusal, explain
 from kanban.i18n import _
 from kanban.store import Store
 from kanban.text import one_line
@@ -105,10 +105,8 @@ class CardEditor(Form[str]):
                     self._add({field.key: getattr(self.card, field.key) for field in self._fields} | changes)
             else:
                 await self._merge(changes)
-        except Refusal as refusal:
-            self.show_fault(str(refusal))
-        except OSError as error:
-            self.show_fault(describe_os_error(error))
+        except (Refusal, OSError) as error:
+            self.show_fault(explain(error))
 
     def _add(self, fields: Mapping[str, Any]) -> None:
         still_there = any(column.id == self.card.column for column in self._store.board().columns)

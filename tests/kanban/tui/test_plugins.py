@@ -1,5 +1,8 @@
+import threading
+
 import pytest
 from msgspec.structs import replace
+from textual.events import Key
 from textual.screen import Screen
 
 from kanban.plugins import Badge, BoardCommand, BoardExtension, ColumnAction, Plugin, Refusal
@@ -92,6 +95,20 @@ async def test_under_a_plugins_screen_the_board_refreshes_and_ignores_its_keys(r
         await board.until(lambda: len(courier.host.cards) == 2)
         await board.app.pop_screen()
         await board.sees("Login", "Cart", "To do 2")
+
+
+async def test_a_plugins_key_pressed_while_it_loads_is_not_lost(root, add, monkeypatch):
+    pressed = threading.Event()
+    monkeypatch.setattr("kanban.plugins.load_plugins", lambda: pressed.wait() and [Courier()])
+    add("Login")
+    async with opened(root) as board:
+        for key in "ox":
+            board.app.post_message(Key(key, key))
+        await board.until(lambda: board.app.message_queue_size < 2)
+        pressed.set()
+        await board.until(lambda: not board.on_board)
+        await board.pilot.pause()
+        assert board.titles("todo") == ["Login"]  # The x went to the plugin's screen.
 
 
 async def test_the_board_works_when_a_plugin_cannot_load(root, add, monkeypatch):

@@ -1,4 +1,4 @@
-"""The archived cards, to search and bring back."""
+"""Find one card among many, by the board's own filter."""
 
 from collections.abc import Sequence
 
@@ -13,30 +13,39 @@ from kanban.cards import Card, short_id
 from kanban.filters import parse_filter
 from kanban.i18n import _
 from kanban.text import one_line
-from kanban.tui.dialogs import Dialog
+from kanban.tui.dialogs import Cancellable
 from kanban.tui.sieve import Sieve
 
-# The list lays out every entry it holds.
-_LISTED = 100
+# The list lays out every entry it holds, so only the first matches are given to it.
+_LISTED = 50
 
 
-class Archive(Dialog[str | None]):
-    """Answers with the id of the card to restore."""
+def card_line(card_id: str, title: str) -> Content:
+    return Content.assemble((one_line(short_id(card_id)), "dim"), " ", one_line(title[:200]))
+
+
+class CardSearch(Cancellable[str]):
+    """Answers with a card's id."""
 
     DEFAULT_CSS = """
-    Archive OptionList { height: 12; margin-top: 1; background: transparent; text-wrap: nowrap;
-        text-overflow: ellipsis; scrollbar-size-vertical: 1; }
-    Archive OptionList > .option-list--option-highlighted { text-style: bold reverse; }
-    """
-    BINDINGS = [
-        Binding("escape", "cancel", show=False),
-        Binding("down", "step(1)", show=False),
-        Binding("up", "step(-1)", show=False),
-    ]
+    CardSearch OptionList {
+        height: 12;
+        margin-top: 1;
+        background: transparent;
+        scrollbar-size-vertical: 1;
+        text-wrap: nowrap;
+        text-overflow: ellipsis;
 
-    def __init__(self, cards: Sequence[Card]) -> None:
+        & > .option-list--option-highlighted { color: $primary; text-style: bold reverse; }
+    }
+    """
+    BINDINGS = [Binding("down", "step(1)", show=False), Binding("up", "step(-1)", show=False)]
+
+    def __init__(self, title: str, cards: Sequence[Card], keys: str) -> None:
         super().__init__()
+        self._title = title
         self._cards = cards
+        self._keys = keys
         self._sieve = Sieve()
         self._heading = Static(classes="heading")
         self._input = Input(placeholder=_("words, label:, group:, assignee:, priority:"), compact=True)
@@ -48,7 +57,7 @@ class Archive(Dialog[str | None]):
             yield self._heading
             yield self._input
             yield self._options
-            yield Static(Content(_("type to search · enter restore · esc close")), classes="hint")
+            yield Static(Content(self._keys), classes="hint")
 
     def on_mount(self) -> None:
         self.set_focus(self._input)
@@ -60,10 +69,9 @@ class Archive(Dialog[str | None]):
     def _list(self, typed: str) -> None:
         cards = self._sieve.kept("", self._cards, parse_filter(typed))[:_LISTED]
         count = _("{shown} of {total}").format(shown=len(cards), total=len(self._cards))
-        self._heading.update(Content.assemble(_("Archived cards"), (f"  {count}", "not bold dim")))
-        self._options.set_options(
-            Option(Content(one_line(f" {short_id(card.id)}  {card.title}")), card.id) for card in cards
-        )
+        self._heading.update(Content.assemble(self._title, (f"  {count}", "not bold dim")))
+        options = [Option(card_line(card.id, card.title), card.id) for card in cards]
+        self._options.set_options(options or [Option(Content(_("No card matches.")), disabled=True)])
         self._options.highlighted = 0 if cards else None
 
     def on_input_submitted(self) -> None:
@@ -74,6 +82,3 @@ class Archive(Dialog[str | None]):
 
     def action_step(self, step: int) -> None:
         (self._options.action_cursor_down if step > 0 else self._options.action_cursor_up)()
-
-    def action_cancel(self) -> None:
-        self.answer(None)
