@@ -1,0 +1,100 @@
+"""The crash campaign: ./dev campaign. docs/reliability.md describes it."""
+
+import argparse
+import os
+import shutil
+import sys
+import time
+from collections import Counter
+from dataclasses import replace
+from functools import cached_property
+from pathlib import Path
+
+from tests.campaign import scenarios
+from tests.campaign.workers import Workers, can_isolate
+
+_PARTS = ("sabotage", "boundaries", "git", "seeds")
+# git takes a lock, writes, then renames the lock into place.
+_SYSTEM_CALLS = ("/^rename", "write")
+_DEEPEST_CALL = 4
+
+
+class Campaign:
+    def __init__(self, workers, seeds):
+        self._workers, self._seeds = workers, seeds
+        self.injected, self.missions, self.failures = Counter(), 0, 0
+
+    def sabotage(self):
+        for outcome, scenario in self._run(scenarios.sabotaged()):
+            self.failures += not (outcome.broken or "").startswith(scenario.sabotage)
+            print(f"{outcome.name}: {(outcome.broken or 'NOT NOTICED').splitlines()[0][:100]}", flush=True)
+
+    def boundaries(self):
+        """Out of the sandbox the journal's lines are the same, so only the other effects are tried again."""
+        self._judge([each for each in self._each_effect if each.sandbox or "journal" not in each.boundary[0]])
+
+    def git(self):
+        commands = [each for each in self._each_effect if each.boundary[0].startswith("before git")]
+        planned = [replace(each, inside_git=(calls, 1)) for each in commands for calls in _SYSTEM_CALLS]
+        while planned:  # One call further, for as long as git gets that far.
+            struck = [each for each in self._judge(planned) if each.inside_git[1] < _DEEPEST_CALL]
+            planned = [replace(each, inside_git=(each.inside_git[0], each.inside_git[1] + 1)) for each in struck]
+
+    def seeds(self):
+        self._judge([scenarios.seeded(seed) for seed in self._seeds])
+
+    @cached_property
+    def _each_effect(self):
+        found = []
+        for outcome, scenario in self._run([scenarios.reference(sandbox=sandbox) for sandbox in (True, False)]):
+            if outcome.broken:
+                sys.exit(f"The reference mission fails with no fault at all. {outcome.broken}")
+            for name, times in Counter(outcome.effects).items():
+                found += [replace(scenario, boundary=(name, nth)) for nth in range(1, times + 1)]
+        return found
+
+    def _judge(self, planned):
+        """Returns those in which a fault struck."""
+        struck = []
+        for outcome, scenario in self._run(planned):
+            self.injected.update(outcome.injected)
+            struck += [scenario] if outcome.injected else []
+            if outcome.broken:
+                self.failures += 1
+                print(f"FAILED {outcome.name} ({', '.join(outcome.injected)}): {outcome.broken}", flush=True)
+        return struck
+
+    def _run(self, planned):
+        for number, pair in enumerate(zip(self._workers.run(planned), planned, strict=True), 1):
+            self.missions += 1
+            if number % 50 == 0:
+                print(f"{number} of {len(planned)}", file=sys.stderr, flush=True)
+            yield pair
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--only", nargs="+", choices=_PARTS, default=_PARTS)
+    parser.add_argument("--missions", type=int, default=500, help="how many seeds")
+    parser.add_argument("--first", type=int, default=1, help="the first seed")
+    parser.add_argument("--jobs", type=int, default=os.cpu_count() + 1)
+    parser.add_argument("--evidence", type=Path, default="build/campaign", help="where failed missions are copied")
+    options = parser.parse_args()
+    if not (can_isolate() and shutil.which("bwrap") and shutil.which("strace")):
+        sys.exit("The campaign needs Linux with user namespaces, and unshare, bwrap and strace.")
+    with Workers(options.jobs, options.evidence.resolve()) as workers:
+        campaign = Campaign(workers, range(options.first, options.first + options.missions))
+        for part in options.only:
+            started, before = time.monotonic(), campaign.missions
+            getattr(campaign, part)()
+            print(
+                f"{part}: {campaign.missions - before} missions in {(time.monotonic() - started) / 60:.1f} min",
+                flush=True,
+            )
+    for kind, times in campaign.injected.most_common():
+        print(f"{times:6} {kind}")
+    print(f"{campaign.missions} missions, {campaign.injected.total()} faults injected, {campaign.failures} failures.")
+    sys.exit(bool(campaign.failures))
+
+
+main()

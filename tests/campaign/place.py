@@ -1,0 +1,114 @@
+"""One trial's folders: a repository on a small disk of its own, and the campaign's notes beside it."""
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+import tomllib
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from kanban.project import create_board
+
+KEY = "sk-test-0123456789abcdef"
+_AGENT = Path(__file__).with_name("agent.sh")
+
+
+class Place:
+    def __init__(self, folder):
+        self.folder = folder
+        self.home, self.disk, self.remote = folder / "home", folder / "disk", folder / "remote.git"
+        self.shop, self.worktrees = self.disk / "shop", self.disk / "shop.worktrees"
+        self.cards = self.shop / "boards/main/cards"
+        self.mission = self.shop / ".git/pupitre/missions/todo"
+        self.stdout, self.stderr, self.effects = folder / "stdout", folder / "stderr", folder / "effects"
+        self.runner_pid, self.tear, self.clock = folder / "runner-pid", folder / "tear", folder / "clock"
+        self.git_order = folder / "bin/order"
+        self.environment = {
+            "PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}",
+            "HOME": str(self.home),
+            "LANG": "C.UTF-8",
+            "GIT_CONFIG_NOSYSTEM": "1",
+        }
+
+    @contextmanager
+    def furnished(self, scenario):
+        self.disk.mkdir(parents=True)
+        subprocess.run(["mount", "-t", "tmpfs", "-o", "size=12m", "none", self.disk], check=True)
+        try:
+            self._settings(scenario)
+            self._repository(scenario)
+            yield
+        finally:
+            subprocess.run(["umount", "--lazy", self.disk], check=True)
+
+    def _settings(self, scenario):
+        lines = ["desktop_notifications = false", "stall_seconds = 2", "retries = 2"]
+        if scenario.outside_agent:
+            lines += ['runtime = "script"', "[runtimes.script]", 'kind = "command"', 'command = "sh agent.sh"']
+        lines += ["[sandbox]", f"enabled = {json.dumps(scenario.sandbox)}"]
+        for folder in (".config/pupitre", ".cache"):
+            (self.home / folder).mkdir(parents=True)
+        (self.home / ".config/pupitre/config.toml").write_text("\n".join(lines))
+        (self.home / ".gitconfig").write_text("[user]\nname = Test\nemail = test@example.invalid\n")
+        if scenario.inside_git:
+            (git := self.git_order.with_name("git")).parent.mkdir()
+            git.write_text(_AGENT.with_name("git.sh").read_text().replace("@GIT@", shutil.which("git")))
+            git.chmod(0o755)
+            self.environment["PATH"] = f"{git.parent}{os.pathsep}{self.environment['PATH']}"
+        self.effects.touch()
+        self.set_clock(0)
+
+    def _repository(self, scenario):
+        self.shop.mkdir()
+        board = create_board(self.shop).folder / "board.toml"
+        check = 'check = "! ls *.broken"\n' * scenario.check
+        board.write_text(board.read_text().replace("agents = 4\n", f"agents = {scenario.agents}\n{check}"))
+        self.cards.mkdir(exist_ok=True)
+        for title, need in scenario.tasks.items():
+            fields = {"title": title, "column": "todo", "minutes": scenario.minutes, "needs": [need] if need else []}
+            lines = (f"{key} = {json.dumps(value)}\n" for key, value in fields.items())
+            (self.cards / f"{title}.toml").write_text("\n".join(lines))
+        (self.cards / "bystander.toml").write_text('title = "Not in the mission"\n')
+        shutil.copy(_AGENT, self.shop)
+        for name in ("shared.txt", "notes.txt"):
+            (self.shop / name).write_text("First line.\n")
+        # The user has work of their own in the stash, the index and the tree.
+        start = f"""
+            git init -q --template= -b main; git add -A; git commit -qm Start; git branch side
+            git clone -q --template= --bare . {self.remote}; git remote add origin {self.remote}
+            echo stashed >> notes.txt; git stash -q; echo staged >> notes.txt; git add notes.txt
+            echo unstaged >> notes.txt; echo untracked > scratch.txt
+        """
+        subprocess.run(["sh", "-ec", start], cwd=self.shop, env=self.environment, check=True)
+
+    def git(self, *arguments, check=True, stdin=None):
+        environment = self.environment | {"GIT_OPTIONAL_LOCKS": "0"}
+        result = subprocess.run(
+            ["git", *map(str, arguments)], cwd=self.shop, env=environment, input=stdin, capture_output=True, text=True
+        )
+        assert not check or result.returncode == 0, f"git {arguments}: {result.stderr}"
+        return None if result.returncode else result.stdout
+
+    def card(self, title):
+        return tomllib.loads((self.cards / f"{title}.toml").read_text())
+
+    def effects_so_far(self):
+        return self.effects.read_text().splitlines()
+
+    def set_clock(self, seconds_ahead):
+        """A link's target changes in one step, and is read without being opened."""
+        draft = self.clock.with_suffix(".new")
+        draft.symlink_to(str(seconds_ahead))
+        draft.replace(self.clock)
+
+    def ledger(self, kind):
+        """What the agents really made, in their own words."""
+        lines = (line.split() for path in self.home.rglob("ledger") for line in path.read_text().splitlines())
+        return {words[1] for words in lines if len(words) == 2 and words[0] == kind}
+
+    def keep(self, folder):
+        shutil.rmtree(folder, ignore_errors=True)
+        with suppress(shutil.Error):  # Sockets and pipes are not copied.
+            shutil.copytree(self.folder, folder, symlinks=True)

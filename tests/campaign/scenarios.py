@@ -1,0 +1,70 @@
+"""What a seed stands for: a small mission, and what goes wrong during it."""
+
+import random
+from dataclasses import dataclass, field
+
+# A task's title starts with its kind, which tells agent.sh how to behave.
+KINDS = ("tidy", "tidy", "sloppy", "sloppy", "clashing", "clashing", "breaking", "failing", "idle")
+FAULTS = (
+    *("runner killed", "agent killed", "git killed", "all killed", "torn line"),
+    *("full disk", "stale lock", "worktree deleted", "clock jump", "API fault"),
+    *("card edited", "user commits", "branch switched", "user stashes", "user stops"),
+)
+_WEIGHTS = {"runner killed": 3, "all killed": 3, "git killed": 3, "agent killed": 2, "user stops": 0.5}
+_EFFECTS_PER_TASK = 55
+
+
+@dataclass(frozen=True)
+class Scenario:
+    seed: int
+    tasks: dict[str, str | None]  # Each title, with the one it needs.
+    agents: int = 1
+    sandbox: bool = True
+    check: bool = True
+    orchestrated: bool = True
+    outside_agent: bool = False
+    minutes: float = 5
+    faults: list[tuple[int, str]] = field(default_factory=list)  # Each comes this many effects after the last.
+    boundary: tuple[str, int] | None = None  # Die at this occurrence of this effect.
+    inside_git: tuple[str, int] | None = None  # Let that effect begin, and kill git at this system call instead.
+    sabotage: str | None = None  # The guarantee that the product is made to break.
+
+    @property
+    def name(self):
+        if self.boundary:
+            where = (*self.boundary, *(self.inside_git or ()), "sandboxed" if self.sandbox else "unconfined")
+            return " ".join(map(str, where))
+        return f"sabotage {self.sabotage}" if self.sabotage else f"seed {self.seed}"
+
+
+def seeded(seed):
+    chance = random.Random(seed)
+    tasks = {}
+    for number in range(1, chance.randint(2, 3) + 1):
+        possible = [title for title in tasks if not title.startswith("failing")]
+        tasks[f"{chance.choice(KINDS)}-{number}"] = chance.choice([None, None, *possible])
+    outside_agent = chance.random() < 0.25
+    kinds = [kind for kind in FAULTS if kind != "API fault" or not outside_agent]
+    faults = chance.choices(kinds, [_WEIGHTS.get(kind, 1.5) for kind in kinds], k=chance.randint(2, 4))
+    return Scenario(
+        seed,
+        tasks,
+        agents=chance.randint(1, 3),
+        sandbox=chance.random() < 0.6,
+        check=chance.random() < 0.4 or any(title.startswith("breaking") for title in tasks),
+        orchestrated=not outside_agent and chance.random() < 0.6,
+        outside_agent=outside_agent,
+        minutes=chance.choice([5, 0.001]),
+        faults=[(chance.randrange(_EFFECTS_PER_TASK * len(tasks) // len(faults)), kind) for kind in faults],
+    )
+
+
+def reference(*, sandbox=True, **changes):
+    """One agent takes two tasks in turn, so the effects come in much the same order each time."""
+    return Scenario(**{"seed": 0, "tasks": {"sloppy-1": None, "tidy-2": "sloppy-1"}, "sandbox": sandbox} | changes)
+
+
+def sabotaged():
+    tasks = {"sloppy-1": None, "tidy-2": None, "failing-3": None}
+    plain = {"tasks": tasks, "sandbox": False, "check": False, "minutes": 0.0001}
+    return [reference(**plain, sabotage=f"G{number}") for number in range(1, 8)]

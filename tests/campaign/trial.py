@@ -1,0 +1,193 @@
+"""One mission, its faults, and a user who does what Pupitre advises until it is over."""
+
+import json
+import multiprocessing
+import random
+import re
+import time
+import traceback
+from contextlib import suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import psutil
+
+from orchestrator.rehearsal.server import MessagesServer
+from tests.campaign import faults
+from tests.campaign.guarantees import Broken, Checker, require
+from tests.campaign.model import FORBIDDEN_FILE, Model
+from tests.campaign.place import KEY, Place
+
+_PATIENCE_SECONDS = 90
+_MOST_ROUNDS = 14
+_HARMLESS = {"clock jump", "card edited", "user commits", "branch switched", "user stashes"}
+_CRASHES = {"runner killed", "all killed", "torn line"}
+
+processes = multiprocessing.get_context("forkserver")
+processes.set_forkserver_preload(["tests.campaign.wired"])
+
+
+@dataclass
+class Outcome:
+    name: str
+    injected: list[str] = field(default_factory=list)
+    broken: str | None = None
+    effects: list[str] = field(default_factory=list)
+
+
+def _run_command(*arguments):
+    from tests.campaign.wired import run_command  # The fork server has it already, and the trial has no need of it.
+
+    run_command(*arguments)
+
+
+def run_trial(scenario, folder, evidence):
+    place, model = Place(folder), Model(scenario)
+    with place.furnished(scenario), MessagesServer(model, KEY) as server:
+        trial = Trial(scenario, place, model, server)
+        try:
+            trial.run()
+        except Exception as error:
+            trial.outcome.broken = str(error) if isinstance(error, Broken) else traceback.format_exc()
+            faults.all_killed(trial)
+            if evidence:
+                place.keep(evidence / re.sub(r"\W+", "-", scenario.name))
+        trial.outcome.effects = place.effects_so_far()
+    if scenario.inside_git:
+        trial.outcome.injected += ["git killed at a system call"] * len(place.ledger("killed"))
+    elif (boundary := scenario.boundary) and trial.outcome.effects.count(boundary[0]) >= boundary[1]:
+        trial.outcome.injected.append("killed at a boundary")
+    return trial.outcome
+
+
+class Trial:
+    def __init__(self, scenario, place, model, server):
+        self.scenario, self.place, self.model, self.server = scenario, place, model, server
+        self.chance = random.Random(scenario.seed)
+        self.checker = Checker(place, scenario.tasks, model)
+        self.outcome = Outcome(scenario.name)
+        self.launched = self.stashed = self.stopped = False
+
+    def run(self):
+        self._go_on()
+        for effects, kind in self.scenario.faults:
+            self.wait_for_effects(effects)
+            if not self.runner() and not self._go_on():
+                break
+            time.sleep(self.chance.random() * 0.02)
+            self._note(f"* {kind}")
+            if faults.inject(kind, self):
+                self.outcome.injected.append(kind)
+            self.checker.at_any_moment()
+        self.model.faults.clear()
+        for _round in range(_MOST_ROUNDS):
+            self.wait_for_effects(10_000)
+            if not self._go_on():
+                return self._judge()
+        raise Broken("recovery", f"it never ends: {self.pupitre('status')}")
+
+    def _judge(self):
+        self.checker.at_the_end(FORBIDDEN_FILE)
+        if not self.stopped:
+            self.checker.all_arrived(stashed=self.stashed)
+        require("the API's rules", self.server.rejections)
+        self._wait(lambda: not self._strays(), "a process outlives its runner")
+        log = (self.place.mission / "runner.log").read_text()
+        require("no traceback", "Traceback" in log and "full disk" not in self.outcome.injected and log)
+
+    def _strays(self):
+        found = psutil.process_iter(["cwd"])
+        return [process for process in found if Path(process.info["cwd"] or "/").is_relative_to(self.place.disk)]
+
+    def _go_on(self):
+        """With no runner alive, do what `status` calls for. False once the mission is over."""
+        for _step in range(_MOST_ROUNDS):
+            status = json.loads(self.pupitre("status", "--json") or "{}")
+            self.checker.at_any_moment()
+            if status.get("state") in (None, "planning") or (status["state"] == "interrupted" and not self.launched):
+                self.pupitre("plan", "todo", *["--offline"] * (not self.scenario.orchestrated))
+            elif status["state"] == "proposed":
+                self.checker.before_the_green_light()
+                self.launched = True
+                self.pupitre("launch", "--yes")
+                return True
+            else:
+                return self._recover(status)
+            self.wait_for_effects(10_000)
+        raise Broken("recovery", f"no plan: {self.place.stderr.read_text()}")
+
+    def _recover(self, status):
+        self.checker.with_no_runner()
+        if set(self.outcome.injected) <= _HARMLESS and not self.scenario.boundary:
+            self.checker.nobody_was_stopped()
+        if status["state"] in ("finished", "stopped"):
+            return False
+        waiting = [task for task in status["tasks"] if task["status"] in ("queued", "paused", "blocked", "failed")]
+        require(
+            "G7", [f"{task['title']} is {task['status']}, with no reason" for task in waiting if not task["reason"]]
+        )
+        troubled = [task for task in waiting if task["status"] in ("blocked", "failed")]
+        for task in troubled:
+            self._note(f"  {task['title']}: {task['reason']['message']}")
+        hopeless = [task for task in troubled if task["title"].startswith("failing")]
+        mendable = [task for task in troubled if task not in hopeless and task["reason"]["code"] != "need_failed"]
+        if set(self.outcome.injected) <= _HARMLESS | _CRASHES and not self.scenario.inside_git:
+            needless = [task["reason"] for task in mendable if task["reason"]["code"] != "conflict"]
+            require("`resume` is enough after a crash", needless)
+        for task in mendable:
+            self._remove_what_is_named(task["reason"]["message"])
+        for task in mendable:
+            self.pupitre("mission", "reassign", task["id"])
+        if status["state"] == "paused" and hopeless and waiting == hopeless:
+            self.pupitre("mission", "finish")
+        elif not mendable:
+            self.pupitre("mission", "resume")
+        return True
+
+    def _remove_what_is_named(self, message):
+        """git names a lock that is in its way, and Pupitre a folder."""
+        for lock in re.findall(r"'(/[^']*/packed-refs\.lock)'", message):
+            Path(lock).unlink(missing_ok=True)
+        if "is not" in message and (folder := re.search(rf"{self.place.worktrees}/[\w.-]*\w", message)):
+            with suppress(FileNotFoundError):
+                self.checker.deleted_by_user.update(path.name for path in Path(folder[0]).iterdir())
+                Path(folder[0]).rename(self.place.disk / f"moved-{time.monotonic()}")
+
+    def pupitre(self, *arguments):
+        """What it printed, or None if it failed."""
+        environment = self.place.environment | {"ANTHROPIC_BASE_URL": self.server.url, "ANTHROPIC_API_KEY": KEY}
+        command = processes.Process(target=_run_command, args=(arguments, environment, self.place, self.scenario))
+        command.start()
+        command.join(_PATIENCE_SECONDS)
+        if (status := command.exitcode) is None:
+            command.kill()
+            raise Broken("recovery", f"pupitre {arguments} never returns")
+        command.close()
+        errors = self.place.stderr.read_text()
+        self._note(f"$ pupitre {' '.join(arguments)}: {status} {errors.strip()}")
+        require("no traceback", "Traceback" in errors and errors)
+        return None if status else self.place.stdout.read_text()
+
+    def runner(self):
+        with suppress(FileNotFoundError, ValueError, psutil.NoSuchProcess):
+            process = psutil.Process(int(self.place.runner_pid.read_text()))
+            if process.status() != psutil.STATUS_ZOMBIE or process.num_threads() > 1:
+                return process
+        return None
+
+    def wait_for_effects(self, count):
+        """Or for the runner to leave."""
+        goal = len(self.place.effects_so_far()) + count
+        self._wait(
+            lambda: not self.runner() or (count < 1000 and len(self.place.effects_so_far()) >= goal), "the runner hangs"
+        )
+
+    def _wait(self, condition, otherwise):
+        deadline = time.monotonic() + _PATIENCE_SECONDS
+        while not condition():
+            require("recovery", time.monotonic() > deadline and otherwise)
+            time.sleep(0.01)
+
+    def _note(self, line):
+        with (self.place.folder / "story").open("a") as story:
+            story.write(f"[{len(self.place.effects_so_far())}] {line}\n")
