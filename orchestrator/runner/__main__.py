@@ -1,6 +1,7 @@
 """Started by `client.send`, with the mission's folder as its argument."""
 
 import asyncio
+import gc
 import logging
 import os
 import sys
@@ -16,6 +17,7 @@ _LOCK_ATTEMPTS = 20
 
 
 def main() -> None:
+    gc.set_threshold(100_000)  # A third of the SDK's import would go on looking for garbage where there is none.
     logging.basicConfig(format="%(asctime)s %(message)s")
     folder = MissionFolder(Path(sys.argv[1]))
     lock = os.open(folder.lock, os.O_CREAT | os.O_RDWR, 0o600)

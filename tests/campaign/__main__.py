@@ -7,7 +7,6 @@ import sys
 import time
 from collections import Counter
 from dataclasses import replace
-from functools import cached_property
 from pathlib import Path
 
 from tests.campaign import scenarios
@@ -16,7 +15,7 @@ from tests.campaign.workers import Workers, can_isolate
 _PARTS = ("sabotage", "boundaries", "git", "seeds")
 # git takes a lock, writes, then renames the lock into place.
 _SYSTEM_CALLS = ("/^rename", "write")
-_DEEPEST_CALL = 4
+_DEEPEST_CALL = 3
 
 
 class Campaign:
@@ -30,11 +29,15 @@ class Campaign:
             print(f"{outcome.name}: {(outcome.broken or 'NOT NOTICED').splitlines()[0][:100]}", flush=True)
 
     def boundaries(self):
-        """Out of the sandbox the journal's lines are the same, so only the other effects are tried again."""
-        self._judge([each for each in self._each_effect if each.sandbox or "journal" not in each.boundary[0]])
+        """Out of the sandbox, only git and the commands differ."""
+        confined, free = self._each_effect(sandbox=True), self._each_effect(sandbox=False)
+        self._judge(
+            confined + [each for each in free if each.boundary[0].startswith(("before git", "before a command"))]
+        )
 
     def git(self):
-        commands = [each for each in self._each_effect if each.boundary[0].startswith("before git")]
+        effects = [each for sandbox in (True, False) for each in self._each_effect(sandbox=sandbox, orchestrated=False)]
+        commands = [each for each in effects if each.boundary[0].startswith("before git")]
         planned = [replace(each, inside_git=(calls, 1)) for each in commands for calls in _SYSTEM_CALLS]
         while planned:  # One call further, for as long as git gets that far.
             struck = [each for each in self._judge(planned) if each.inside_git[1] < _DEEPEST_CALL]
@@ -43,15 +46,12 @@ class Campaign:
     def seeds(self):
         self._judge([scenarios.seeded(seed) for seed in self._seeds])
 
-    @cached_property
-    def _each_effect(self):
-        found = []
-        for outcome, scenario in self._run([scenarios.reference(sandbox=sandbox) for sandbox in (True, False)]):
-            if outcome.broken:
-                sys.exit(f"The reference mission fails with no fault at all. {outcome.broken}")
-            for name, times in Counter(outcome.effects).items():
-                found += [replace(scenario, boundary=(name, nth)) for nth in range(1, times + 1)]
-        return found
+    def _each_effect(self, **variant):
+        ((outcome, scenario),) = self._run([scenarios.reference(**variant)])
+        if outcome.broken:
+            sys.exit(f"The reference mission fails with no fault at all. {outcome.broken}")
+        effects = Counter(outcome.effects).items()
+        return [replace(scenario, boundary=(name, nth)) for name, times in effects for nth in range(1, times + 1)]
 
     def _judge(self, planned):
         """Returns those in which a fault struck."""

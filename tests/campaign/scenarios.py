@@ -11,7 +11,7 @@ FAULTS = (
     *("card edited", "user commits", "branch switched", "user stashes", "user stops"),
 )
 _WEIGHTS = {"runner killed": 3, "all killed": 3, "git killed": 3, "agent killed": 2, "user stops": 0.5}
-_EFFECTS_PER_TASK = 55
+_EFFECTS_PER_TASK = 50
 
 
 @dataclass(frozen=True)

@@ -3,6 +3,7 @@
 Each notes its effects as it is about to cause them, and can be told to die at one, or to tear a journal line.
 """
 
+import gc
 import os
 import re
 import runpy
@@ -26,7 +27,23 @@ from tests.campaign.sabotage import SABOTAGES
 
 _NUMBERS = re.compile(r"[0-9a-f]{10,}|\d+")
 _GIT = re.compile(r"""(?:^git|\bgit(?= ))(?: -[cC] \S+| --(?:git-dir|work-tree) \S+)* ([a-z][a-z-]+)""")
-_READING = ("rev-parse", "config", "version", "for-each-ref", "merge-base", "diff", "ls-files", "rev-list", "log")
+# The journal has boundaries of its own, and the rest changes nothing that a recovery reads.
+_NO_BOUNDARY = ("journal.jsonl", "output.jsonl", ".tmp", "runner.log", "/lock")
+_READING = (
+    "status",
+    "rev-parse",
+    "config",
+    "version",
+    "for-each-ref",
+    "merge-base",
+    "diff",
+    "ls-files",
+    "rev-list",
+    "log",
+)
+
+
+gc.freeze()  # A collection in a fork would copy every page of the SDK.
 
 
 def run_command(arguments, environment, place, scenario):
@@ -110,7 +127,7 @@ class _Wiring:
                 self._effect(f"before git {' '.join(verbs)}" if verbs else "before a command")
         elif event in ("os.rename", "os.remove") or (event == "open" and arguments[2] & (os.O_WRONLY | os.O_RDWR)):
             path = str(arguments[1] if event == "os.rename" else arguments[0])
-            if path.startswith(str(self._place.disk)) and not path.endswith(("journal.jsonl", "output.jsonl")):
+            if path.startswith(str(self._place.disk)) and not path.endswith(_NO_BOUNDARY):
                 name = "a card" if "/cards/" in path else _NUMBERS.sub("N", Path(path).name)
                 self._effect(f"before {event.removeprefix('os.')} {name}")
 
