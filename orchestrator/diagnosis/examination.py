@@ -11,11 +11,13 @@ from orchestrator.diagnosis.api import check_api
 from orchestrator.diagnosis.findings import FAULTS, Finding, failure, skipped
 from orchestrator.diagnosis.runtimes import agent_runtimes, check_runtimes, check_without_key
 from orchestrator.diagnosis.trial import try_commands
+from orchestrator.display.repository_terms import repository_terms
 from orchestrator.i18n import _, ngettext
 from orchestrator.mission.brief import Brief
 from orchestrator.runner import briefing
 from orchestrator.runner.planning import require_room
 from orchestrator.specialists.roster import find_specialists
+from orchestrator.workspace.readiness import require_ready
 from orchestrator.workspace.repository import Repository
 
 
@@ -40,8 +42,9 @@ def examine(start: Path, board: str | None, *, trial: bool, announce: Callable[[
 def _git(root: Path, name: str) -> Generator[Finding, None, Repository | None]:
     try:
         repository = Repository(root)
-        repository.require_usable()
-        yield Finding("git", "ok", f"{repository.git('--version')}, {repository.top}")
+        require_ready(repository)
+        terms = (f"{label}: {value}" for label, value in repository_terms(root))
+        yield Finding("git", "ok", "\n".join([f"{repository.git('--version')}, {repository.top}", *terms]))
     except FAULTS as fault:
         yield from (failure("git", fault), skipped("worktrees"))
         return None

@@ -54,7 +54,7 @@ async def _run(worktree: Worktree, commands: dict[str, str]) -> list[Finding]:
     for name, line in commands.items():
         if findings and findings[-1].status == "failed":
             findings.append(skipped(name))
-        elif (finished := await worktree.shell(line, COMMAND_SECONDS)).status == 0:
+        elif (finished := await worktree.board_command(line, COMMAND_SECONDS)).status == 0:
             findings.append(Finding(name, "ok", line))
         else:
             message = _(
@@ -70,10 +70,10 @@ def _throwaway(workspace: Workspace) -> Iterator[Worktree]:
     trial = workspace.trial
     # The suffix names its package cache, which must not be the one that missions' checks share.
     trial.path = trial.path.with_suffix(f".{workspace.brief.name}")
-    own, bases = [trial.path], [workspace.repository.common_dir, trial.path.parent, user_cache_path()]
+    own, bases = [trial.path, trial.store], [workspace.repository.common_dir, trial.path.parent, user_cache_path()]
     kept = {folder for base in bases for folder in (base, *base.parents) if folder.exists()}
     if isinstance(trial, SandboxedWorktree):
-        own += [trial.store, trial.cell.cache]
+        own.append(trial.cell.cache)
     try:
         yield trial
     finally:

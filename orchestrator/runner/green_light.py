@@ -1,6 +1,7 @@
 """The green light: only for the plan that the user saw, on the cards and settings that it was made from."""
 
 import getpass
+import os
 import shutil
 from datetime import UTC, datetime
 from pathlib import Path
@@ -18,6 +19,7 @@ from orchestrator.runner.casting import require_installed, require_key
 from orchestrator.runner.desk import Desk
 from orchestrator.runner.missions import journals, taken_cards
 from orchestrator.runner.planning import require_room
+from orchestrator.workspace.readiness import require_ready
 from orchestrator.workspace.receipt import take_inventory
 from orchestrator.workspace.repository import Repository
 
@@ -29,7 +31,7 @@ def require_launchable(mission: Mission, repository: Repository) -> None:
         raise Refused("already_launched" if mission.launch else "no_plan_yet")
     brief, config = mission.brief, load_config()
     store = Store(Path(brief.root), brief.board)
-    repository.require_usable()
+    require_ready(repository, brief.base)
     others = [journal for journal in journals(store.root) if journal.folder.name != mission.name]
     planned = {card for task in mission.having("proposed") for card in task.spec.cards}
     taken = taken_cards(others, store)
@@ -54,13 +56,20 @@ def _require_fresh(brief: Brief, planned: set[str], store: Store, repository: Re
         raise Refused("stale_settings", *sorted({name for name, _digest in differing}))
 
 
+def _login() -> str:
+    try:
+        return getpass.getuser()
+    except (KeyError, OSError):  # A container's user often has a number and no name.
+        return f"uid {os.getuid()}"
+
+
 def launch(desk: Desk, revision: int) -> None:
     repository = desk.workspace.repository
     with files.locked(repository.common_dir):  # Two missions must not claim one card at once.
         require_launchable(desk.mission, repository)
         if desk.mission.phase == "proposed":
             files.replace(desk.folder.inventory, msgspec.json.encode(take_inventory(repository)))
-        who = repository.setting("user.name") or getpass.getuser()
+        who = repository.setting("user.name") or _login()
         at = datetime.now(UTC).isoformat(timespec="milliseconds")
         start = Launch(
             desk.mission.brief.base or repository.git("rev-parse", "HEAD"), repository.current_branch(), who, at

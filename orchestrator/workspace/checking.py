@@ -1,6 +1,7 @@
 """Run the board's checks, in a worktree that holds nobody's work and so can be reset freely."""
 
 import asyncio
+import os
 import time
 from collections.abc import Sequence
 
@@ -23,12 +24,13 @@ async def failure_of(
     """The end of the command's output if it fails on this commit, else None."""
     await check_out(workspace, commit)
     await workspace.set_up(workspace.trial)
+    paths = [os.path.relpath(f"/{path}", "/" / workspace.repository.subfolder) for path in paths]
     # No paths means all of them. A name that starts with a dash must not read as an option.
     given = (
         [f"./{path}" if path[0] == "-" else path for path in paths] if len("".join(paths)) < _PATHS_BYTES / 2 else []
     )
     started = time.monotonic()
-    finished = await workspace.trial.shell(command, minutes * 60, given)
+    finished = await workspace.trial.board_command(command, minutes * 60, given)
     if command == workspace.brief.settings.check:
         workspace.timed("check", time.monotonic() - started)
     return None if finished.status == 0 else tail(finished)

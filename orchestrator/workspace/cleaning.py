@@ -7,7 +7,8 @@ from pathlib import Path
 from orchestrator.mission.brief import Reason, Refused
 from orchestrator.mission.state import Mission
 from orchestrator.workspace.landing import Landings
-from orchestrator.workspace.workspace import Workspace, readable
+from orchestrator.workspace.repository import readable
+from orchestrator.workspace.workspace import Workspace
 from orchestrator.workspace.worktree import Worktree
 
 

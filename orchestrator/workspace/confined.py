@@ -3,7 +3,6 @@
 import asyncio
 import os
 import shlex
-import shutil
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
@@ -15,7 +14,8 @@ from platformdirs import user_cache_path
 
 from kanban import files
 from orchestrator.config import config_path
-from orchestrator.workspace.private_git import create_private_git, object_folders
+from orchestrator.workspace.lfs import import_contents
+from orchestrator.workspace.private_git import borrowed_paths, create_private_git
 from orchestrator.workspace.processes import Finished
 from orchestrator.workspace.repository import GitFailed
 from orchestrator.workspace.sandbox import PRIVATE_GIT, Cell
@@ -29,20 +29,17 @@ _STATUS_BYTES = 64 * 1024 * 1024
 class SandboxedWorktree(Worktree):
     """Shell commands run in the sandbox. Pupitre's own git does not, so no agent may control its files."""
 
-    @property
-    def store(self) -> Path:
-        return self.repository.common_dir / "pupitre/missions" / self.brief.name / "sandboxes" / self.path.name
-
     @cached_property
     def cell(self) -> Cell:
         repository, sandbox = self.repository, self.brief.settings.sandbox
         role = self.path.name.removeprefix(self.brief.name).strip("-.") or "mission"
         cache = user_cache_path("pupitre") / "packages" / files.private_name(repository.common_dir) / role
         cache.mkdir(parents=True, exist_ok=True)
-        secrets = (repository.top, repository.common_dir, repository.worktrees_folder, config_path().parent)
-        shared = (*object_folders(repository.common_dir / "objects"), repository.common_dir / "hooks")
+        # When the user plans from a linked worktree, their main checkout is another folder.
+        main = repository.common_dir.parent if repository.common_dir.name == ".git" else repository.top
+        secrets = (repository.top, main, repository.common_dir, self.path.parent, config_path().parent)
         granted = (Path(path).expanduser().resolve() for path in (*sandbox.readable, *sandbox.sockets))
-        readable = (*shared, repository.root / "boards", *granted)
+        readable = (*borrowed_paths(repository), self.submodules.folder, repository.root / "boards", *granted)
         return Cell(
             self.path, self.store, cache, [path.resolve() for path in secrets], readable, network=sandbox.network
         )
@@ -68,13 +65,9 @@ class SandboxedWorktree(Worktree):
             await asyncio.to_thread(self._enter)
 
     def _enter(self) -> None:
-        real = self.own_git_dir()
-        head = self.repository.git("--git-dir", str(real), "rev-parse", "HEAD")
+        real, head = self.own_git_dir(), self.real_git("rev-parse", "HEAD")
         (real / _MIRRORED).write_text(head)
         create_private_git(self.store, self.repository, real, self.branch, head)
-
-    def forget(self) -> None:
-        shutil.rmtree(self.store, ignore_errors=True)
 
 
 class ConfinedWorktree(SandboxedWorktree):
@@ -100,12 +93,11 @@ class ConfinedWorktree(SandboxedWorktree):
             mirrored.write_text(theirs)
 
     async def _check_out(self) -> None:
-        real = ("--git-dir", str(self.own_git_dir()), "--work-tree", str(self.path))
         if self.active_git_dir.exists():  # The folder was deleted by hand, and the agent's commits were not.
             await self.git("reset", "--quiet", "--hard")
-            await asyncio.to_thread(self.repository.git, *real, "read-tree", "HEAD")
-        else:  # No agent has been here yet, and the user's filters, such as LFS, work only outside.
-            await asyncio.to_thread(self.repository.git, *real, "reset", "--quiet", "--hard")
+            await asyncio.to_thread(self._fill_real_index, "HEAD")
+        else:  # No agent has been here yet, and the user's filters may work only outside.
+            await asyncio.to_thread(self.real_git, "reset", "--quiet", "--hard")
 
     async def shell(self, command: str, timeout: float | None, paths: Sequence[str] | None = None) -> Finished:
         await self.share_mission_branch()
@@ -134,7 +126,7 @@ class ConfinedWorktree(SandboxedWorktree):
             if not found:
                 raise GitFailed("too many changed files")
             await self._unpack(pack, len(status) + 2)
-        return self.read_status(os.fsdecode(status))
+        return await self.read_status(os.fsdecode(status))
 
     async def export(self, commits: Sequence[str], known: str) -> None:
         with TemporaryFile(dir=self.store) as pack:
@@ -142,6 +134,7 @@ class ConfinedWorktree(SandboxedWorktree):
             await self._unpack(pack, 0)
 
     async def _unpack(self, pack: BinaryIO, start: int) -> None:
+        await asyncio.to_thread(import_contents, self.repository, self.active_git_dir)
         os.lseek(pack.fileno(), start, os.SEEK_SET)
         # --strict refuses broken objects, missing ones, and paths such as .git in a tree.
         await asyncio.to_thread(self.repository.git, "unpack-objects", "--strict", "-q", stdin=pack)
@@ -160,4 +153,8 @@ class ConfinedWorktree(SandboxedWorktree):
                 repository.git("update-ref", f"{keep_under}/{theirs[:12]}", theirs)
             repository.git("update-ref", branch, commit)
         (real / _MIRRORED).write_text(commit)
-        repository.git("--git-dir", str(real), "read-tree", commit)
+        self._fill_real_index(commit)
+
+    def _fill_real_index(self, commit: str) -> None:
+        """It reads none of the agent's files. Unlike read-tree, it keeps what a sparse checkout leaves out."""
+        self.real_git("reset", "--quiet", "--no-refresh", commit, "--", ".")

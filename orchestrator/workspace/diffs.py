@@ -3,7 +3,8 @@
 import asyncio
 
 from orchestrator.mission.state import Mission, Task
-from orchestrator.workspace.workspace import Workspace, readable
+from orchestrator.workspace.repository import readable
+from orchestrator.workspace.workspace import Workspace
 
 _DIFF = (
     "-c",

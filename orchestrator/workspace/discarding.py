@@ -5,7 +5,8 @@ from contextlib import suppress
 
 from orchestrator.mission.brief import Reason, Refused
 from orchestrator.mission.state import Mission
-from orchestrator.workspace.workspace import Workspace, readable
+from orchestrator.workspace.repository import readable
+from orchestrator.workspace.workspace import Workspace
 from orchestrator.workspace.worktree import Worktree
 
 

@@ -6,7 +6,8 @@ from orchestrator.mission.brief import Reason, Refused
 from orchestrator.mission.standing import standings
 from orchestrator.mission.state import Mission
 from orchestrator.workspace.landing import Landings
-from orchestrator.workspace.workspace import readable, workspace_of
+from orchestrator.workspace.repository import readable
+from orchestrator.workspace.workspace import workspace_of
 
 
 def conflict_ahead(mission: Mission) -> Reason | None:

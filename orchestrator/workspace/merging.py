@@ -7,7 +7,9 @@ from kanban.text import one_line
 from orchestrator.mission.brief import Refused
 from orchestrator.mission.state import Task
 from orchestrator.workspace.checking import check
-from orchestrator.workspace.workspace import Workspace, readable
+from orchestrator.workspace.lfs import require_sound_pointers
+from orchestrator.workspace.repository import readable
+from orchestrator.workspace.workspace import Workspace
 
 
 async def merge(
@@ -48,8 +50,11 @@ def _candidate(workspace: Workspace, task: Task, commit: str, tip: str) -> str:
         raise Refused("board_files", *map(readable, touched))
     if changes.new_repositories:
         raise Refused("nested_repository", *map(readable, changes.new_repositories))
+    if changes.submodules:  # The commit that it names may exist only in the agent's worktree.
+        raise Refused("submodule_changed", *map(readable, changes.submodules))
     if conflicts:
         raise Refused("conflict", *map(readable, conflicts))
+    require_sound_pointers(repository, tree, changes.each)
     trailers = [f"Pupitre-Mission: {workspace.brief.name}", f"Pupitre-Task: {task.id}"]
     trailers += [f"Pupitre-Card: {card}" for card in task.spec.cards]
     message = f"Merge: {one_line(task.spec.title)[:200]}\n\n" + "\n".join(map(one_line, trailers))

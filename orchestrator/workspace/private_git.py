@@ -6,14 +6,13 @@ from pathlib import Path
 
 from kanban import files
 from kanban.project import HOME_POINTER
-from orchestrator.workspace.repository import Repository
+from orchestrator.workspace.repository import NO_DOWNLOADS, Repository
 from orchestrator.workspace.sandbox import PRIVATE_GIT
 
-# What decides how files are read and committed. Remotes and credentials are not among it. Nor is LFS, whose objects
-# would stay behind in the private folder.
+# What decides how files are read and committed. Remotes and credentials are not among it.
 _COPIED_SETTINGS = (
-    r"^(core\.(autocrlf|eol|filemode|ignorecase|symlinks|hookspath|repositoryformatversion)"
-    r"|extensions\.objectformat|filter\..*)$"
+    r"^(core\.(autocrlf|eol|filemode|ignorecase|symlinks|sparsecheckout(cone)?|repositoryformatversion)"
+    r"|index\.sparse|extensions\.objectformat|filter\..*)$"
 )
 
 
@@ -28,7 +27,9 @@ def create_private_git(store: Path, repository: Repository, real: Path, branch: 
     contents = {
         "HEAD": os.fsencode(f"ref: refs/heads/{branch}\n" if branch else f"{head}\n"),
         f"refs/heads/{branch or 'start'}": f"{head}\n".encode(),
-        "objects/info/alternates": os.fsencode(f"{shared / 'objects'}\n"),
+        "objects/info/alternates": os.fsencode(f"{shared / 'objects'}\n{PRIVATE_GIT}/borrowed/objects\n"),
+        "info/attributes": files.read_if_present(shared / "info/attributes"),
+        "info/sparse-checkout": files.read_if_present(real / "info/sparse-checkout"),
         "info/exclude": b"\n".join(files.read_if_present(Path(p)) or b"" for p in (excludes, shared / "info/exclude")),
         "shallow": files.read_if_present(shared / "shallow"),
         "config": _config(repository),
@@ -37,6 +38,10 @@ def create_private_git(store: Path, repository: Repository, real: Path, branch: 
     for name, content in contents.items():
         if content is not None:
             files.replace(draft / name, content, durable=False)
+    # LFS looks for content beside each folder that git borrows objects from, and the user's may be anywhere.
+    for folder in ("objects", "lfs"):
+        (draft / "borrowed" / folder).mkdir(parents=True)
+    (draft / "borrowed/lfs/objects").symlink_to(repository.lfs_objects)
     shutil.copy2(real / "index", draft / "index")
     for shared_index in real.glob("sharedindex.*"):
         shutil.copy2(shared_index, draft)
@@ -46,11 +51,11 @@ def create_private_git(store: Path, repository: Repository, real: Path, branch: 
 
 
 def _config(repository: Repository) -> bytes:
-    settings = {"core.hookspath": str(repository.common_dir / "hooks"), "gc.auto": "0", "maintenance.auto": "false"}
+    hooks = path.resolve() if (path := repository.hooks_path).is_absolute() else path
+    settings = {"core.hookspath": str(hooks), "gc.auto": "0", "maintenance.auto": "false", **NO_DOWNLOADS}
     for entry in filter(None, repository.config("-z", "--get-regexp", _COPIED_SETTINGS).split("\0")):
         key, has_value, value = entry.partition("\n")
-        if not key.startswith("filter.lfs."):
-            settings[key] = value if has_value else "true"
+        settings[key] = value if has_value else "true"
     lines = []
     for key, value in settings.items():
         section, *middle, name = key.split(".")
@@ -62,7 +67,18 @@ def _quoted(text: str) -> str:
     return '"' + text.replace("\\", "\\\\").replace('"', '\\"').replace("\n", "\\n") + '"'
 
 
-def object_folders(objects: Path) -> list[Path]:
+def borrowed_paths(repository: Repository) -> list[Path]:
+    """What a private git folder reads in the user's repository. A hook is often a link to a script of the checkout."""
+    paths = [*_object_folders(repository.common_dir / "objects"), repository.lfs_objects]
+    if (hooks := repository.hooks_path).is_absolute():
+        scripts = (
+            hook for hook in hooks.glob("*") if hook.is_symlink() and hook.is_file() and os.access(hook, os.X_OK)
+        )
+        paths += [path.resolve() for path in (hooks, *scripts)]
+    return paths
+
+
+def _object_folders(objects: Path) -> list[Path]:
     """With those that the repository itself borrows from."""
     lines = os.fsdecode(files.read_if_present(objects / "info/alternates") or b"").splitlines()
     return [objects, *((objects / line).resolve() for line in lines if line and not line.startswith("#"))]

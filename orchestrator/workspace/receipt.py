@@ -4,8 +4,7 @@ import os
 from hashlib import sha256
 
 from orchestrator.mission.brief import Reason
-from orchestrator.workspace.repository import Repository
-from orchestrator.workspace.workspace import readable
+from orchestrator.workspace.repository import Repository, readable
 
 Inventory = dict[str, dict[str, str]]
 _OURS = ("refs/pupitre/", "refs/heads/pupitre/")
@@ -27,7 +26,7 @@ def take_inventory(repository: Repository) -> Inventory:
     for entry in repository.git("config", "--local", "--list", "-z").split("\0"):
         key, _, value = entry.partition("\n")
         config[key] = _digest(config.get(key, "") + value)
-    hooks = repository.hooks_folder()
+    hooks = repository.top / repository.hooks_path
     inventory = {
         "head": {"": f"{repository.current_branch() or 'detached'} {(repository.commit('HEAD') or '')[:10]}"},
         "refs": {name: commit for name, commit in refs.items() if not name.startswith(_OURS)},

@@ -5,17 +5,25 @@ import re
 import shutil
 from functools import cached_property
 from pathlib import Path
+from tempfile import TemporaryFile
 from typing import BinaryIO, NamedTuple
 
 from kanban import files
 from orchestrator.mission.brief import Refused
 
-_GITLINK = "160000"
+GITLINK = "160000"
 MINIMUM_GIT = (2, 38)
 # Set when Pupitre is run from a git hook; they would aim every command at the user's index.
 _INHERITED = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_OBJECT_DIRECTORY", "GIT_PREFIX")
-# Our own bookkeeping runs none of the user's hooks, and never waits for a passphrase.
-_QUIET = ("core.hooksPath=/dev/null", "core.fsmonitor=false", "commit.gpgSign=false", "maintenance.auto=false")
+# LFS content that is not on this machine stays a pointer. An agent's .lfsconfig could name any server.
+NO_DOWNLOADS = {"lfs.url": "file:///dev/null", "lfs.skipDownloadErrors": "true"}
+# Our own bookkeeping runs none of the user's hooks, enters no submodule, and never waits for a passphrase.
+_QUIET = (
+    *("core.hooksPath=/dev/null", "core.fsmonitor=false", "commit.gpgSign=false", "maintenance.auto=false"),
+    *("submodule.recurse=false", *map("=".join, NO_DOWNLOADS.items())),
+)
+# An index of our own holds every file, and leaves nothing in the git folder.
+_WHOLE_INDEX = ("-c", "core.sparseCheckout=false", "-c", "core.splitIndex=false")
 QUIET_GIT = ("git", *(part for setting in _QUIET for part in ("-c", setting)))
 
 
@@ -25,9 +33,33 @@ class GitFailed(Refused):
         super().__init__("workspace", detail=" ".join(lines[:4]))
 
 
+class Change(NamedTuple):
+    path: str
+    old_mode: str
+    new_mode: str
+    old_id: str
+    new_id: str
+
+
 class Changes(NamedTuple):
-    paths: list[str]
-    new_repositories: list[str]
+    each: list[Change]
+
+    @property
+    def paths(self) -> list[str]:
+        return [change.path for change in self.each]
+
+    @property
+    def new_repositories(self) -> list[str]:
+        return [change.path for change in self.each if change.new_mode == GITLINK != change.old_mode]
+
+    @property
+    def submodules(self) -> list[str]:
+        return [change.path for change in self.each if change.old_mode == GITLINK]
+
+
+def readable(path: str) -> str:
+    """A file name need not be UTF-8, and the journal must be."""
+    return path.encode(errors="replace").decode()
 
 
 def top_of(start: Path) -> Path | None:
@@ -63,19 +95,26 @@ class Repository:
         self._git.update_environment(GIT_OPTIONAL_LOCKS="0", GIT_TERMINAL_PROMPT="0")
 
     def attempt(
-        self, *arguments: str, stdin: BinaryIO | None = None, author: str | None = None
+        self, *arguments: str, stdin: BinaryIO | str | None = None, author: str | None = None, index: Path | None = None
     ) -> tuple[int, str, str]:
+        if isinstance(stdin, str):
+            with TemporaryFile() as file:
+                file.write(os.fsencode(stdin))
+                file.seek(0)
+                return self.attempt(*arguments, stdin=file, author=author, index=index)
         status, output, errors = self._git.execute(
-            [*QUIET_GIT, *arguments],
+            [*QUIET_GIT, *(_WHOLE_INDEX if index else ()), *arguments],
             istream=stdin,
             with_extended_output=True,
             with_exceptions=False,
-            env=self.identity(author) if author else None,
+            env=(self.identity(author) if author else {}) | ({"GIT_INDEX_FILE": str(index)} if index else {}),
         )
         return status, output, errors
 
-    def git(self, *arguments: str, stdin: BinaryIO | None = None, author: str | None = None) -> str:
-        status, output, errors = self.attempt(*arguments, stdin=stdin, author=author)
+    def git(
+        self, *arguments: str, stdin: BinaryIO | str | None = None, author: str | None = None, index: Path | None = None
+    ) -> str:
+        status, output, errors = self.attempt(*arguments, stdin=stdin, author=author, index=index)
         if status:
             raise GitFailed(errors or output)
         return output
@@ -110,9 +149,11 @@ class Repository:
         return tree, conflicts
 
     def changes(self, *revisions: str) -> Changes:
-        fields = self.paths("diff", "--raw", "--no-renames", "--ignore-submodules=none", *revisions, "--")
-        modes = {path: line[1:].split()[:2] for line, path in zip(fields[::2], fields[1::2], strict=True)}
-        return Changes(list(modes), [path for path, (old, new) in modes.items() if new == _GITLINK != old])
+        fields = self.paths(
+            "diff", "--raw", "--no-abbrev", "--no-renames", "--ignore-submodules=none", *revisions, "--"
+        )
+        pairs = zip(fields[::2], fields[1::2], strict=True)
+        return Changes([Change(path, *line[1:].split()[:4]) for line, path in pairs])
 
     @cached_property
     def git_dir(self) -> Path:
@@ -145,8 +186,14 @@ class Repository:
         """The user's configuration, without what our own commands override."""
         return self._git.execute(["git", "config", *arguments], with_exceptions=False, stdout_as_string=True)
 
-    def hooks_folder(self) -> Path:
-        return self.top / (self.config("--type=path", "--get", "core.hooksPath") or self.common_dir / "hooks")
+    @property
+    def hooks_path(self) -> Path:
+        """When it is relative, each worktree has its own."""
+        return Path(self.config("--type=path", "--get", "core.hooksPath") or self.common_dir / "hooks")
+
+    @cached_property
+    def lfs_objects(self) -> Path:
+        return (self.common_dir / (self.setting("lfs.storage") or "lfs") / "objects").resolve()
 
     def setting(self, key: str) -> str:
         return self.config("--get", key)
@@ -173,6 +220,11 @@ class Repository:
             elif field.startswith("branch refs/heads/"):
                 found[path] = field.removeprefix("branch refs/heads/")
         return found
+
+    @property
+    def subfolder(self) -> Path:
+        """Where boards/ lies, from the top of the checkout."""
+        return self.root.relative_to(self.top)
 
     @property
     def worktrees_folder(self) -> Path:

@@ -13,7 +13,7 @@ def uncommitted_paths(mission: Mission) -> tuple[str, ...]:
         return ()
     try:
         repository = Repository(Path(mission.brief.root))
-        boards = (repository.root / "boards").relative_to(repository.top)
+        boards = repository.subfolder / "boards"
         entries = repository.paths(
             "status", "--porcelain", "--no-renames", "--untracked-files=normal", "--", f":(exclude,literal){boards}"
         )

@@ -13,6 +13,7 @@ from orchestrator.mission.brief import Brief
 from orchestrator.mission.state import Mission, Task, Work
 from orchestrator.workspace.confined import ConfinedWorktree, SandboxedWorktree
 from orchestrator.workspace.repository import Changes, GitFailed, Repository
+from orchestrator.workspace.repository import readable as readable
 from orchestrator.workspace.worktree import Condition, Worktree
 
 COMMAND_SECONDS = 30 * 60
@@ -27,7 +28,7 @@ class Workspace:
         self.branch = f"pupitre/{brief.name}"
         sandboxed = brief.settings.sandbox.bubblewrap
         self._confined = ConfinedWorktree if sandboxed else Worktree
-        self._folder = repository.worktrees_folder
+        self._folder = repository.worktrees_folder.resolve()  # It may be a link to another disk.
         self.mission = (SandboxedWorktree if sandboxed else Worktree)(
             repository, brief, self._folder / brief.name, self.branch
         )
@@ -52,7 +53,7 @@ class Workspace:
 
     @property
     def board_path(self) -> str:
-        return (Path(self.brief.root).relative_to(self.repository.top) / "boards" / self.brief.board).as_posix()
+        return (self.repository.subfolder / "boards" / self.brief.board).as_posix()
 
     async def open(self, base: str) -> None:
         async with self._opening:
@@ -149,8 +150,3 @@ def workspace_of(brief: Brief) -> Workspace:
 
 def _commits(task: Task) -> list[str]:
     return [commit for commit in (task.work and task.work.commit, task.merge_commit) if commit]
-
-
-def readable(path: str) -> str:
-    """A file name need not be UTF-8, and the journal must be."""
-    return path.encode(errors="replace").decode()

@@ -7,7 +7,7 @@ import shlex
 import shutil
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from itertools import count
+from itertools import chain, count
 from pathlib import Path
 from typing import IO
 
@@ -17,6 +17,7 @@ from orchestrator.mission.brief import Brief, Refused
 from orchestrator.workspace.processes import Finished, run_in
 from orchestrator.workspace.repository import QUIET_GIT, GitFailed, Repository
 from orchestrator.workspace.sandbox import inherited
+from orchestrator.workspace.submodules import FIND_EDITED, SubmoduleCopies
 
 _SET_UP = "pupitre-set-up"
 _OWNER = "pupitre-owner"
@@ -27,7 +28,8 @@ _SNAPSHOT = """
 export GIT_INDEX_FILE="$GIT_DIR/pupitre-index.$$"
 trap 'rm -f "$GIT_INDEX_FILE"' EXIT
 cp -p "$GIT_DIR/index" "$GIT_INDEX_FILE"
-git add --all -- . "$@"
+while [ "$1" != -- ]; do git update-index --force-remove -- "$1"; shift; done
+git add --all "$@"
 git commit-tree "$(git write-tree)" -p HEAD -m "Files left uncommitted"
 """
 
@@ -50,6 +52,15 @@ class Worktree:
         self.path = path
         self.branch = branch
         self.author = author
+
+    @property
+    def store(self) -> Path:
+        """What Pupitre keeps for this worktree."""
+        return self.repository.common_dir / "pupitre/missions" / self.brief.name / "sandboxes" / self.path.name
+
+    @property
+    def submodules(self) -> SubmoduleCopies:
+        return SubmoduleCopies(self.repository, self.path, self.store / "submodules")
 
     @property
     def git_dir(self) -> Path | None:
@@ -83,8 +94,16 @@ class Worktree:
                     lock.unlink()
         # A missing index tells a worktree whose first checkout was cut short.
         if not (self.own_git_dir() / "index").exists():
+            self.submodules.forget()
             await self._check_out()
             self._copy_granted_files()
+        await asyncio.to_thread(self.submodules.ensure, lambda: self.real_git("rev-parse", "HEAD"))
+
+    def real_git(self, *arguments: str) -> str:
+        """With the git folder that the user's own git sees there, and never in the sandbox."""
+        return self.repository.git(
+            "-C", str(self.path), "--git-dir", str(self.own_git_dir()), "--work-tree=.", *arguments
+        )
 
     async def _check_out(self) -> None:
         await self.git("reset", "--quiet", "--hard")
@@ -132,7 +151,7 @@ class Worktree:
 
     def environment(self) -> dict[str, str]:
         """For an agent's or the board's commands. It holds no key, and nothing with which to push."""
-        settings = {"commit.gpgSign": "false", "credential.helper": ""}
+        settings = {"commit.gpgSign": "false", "credential.helper": "", **self.submodules.settings()}
         return {
             **inherited(self.brief.settings.sandbox.variables),
             **self.repository.identity(self.author),
@@ -184,6 +203,13 @@ class Worktree:
             self.path, *confined, timeout=timeout, shell=True, sweep=not self.brief.settings.sandbox.bubblewrap
         )
 
+    async def board_command(self, command: str, timeout: float, paths: Sequence[str] | None = None) -> Finished:
+        """Run `setup` or a check in the folder of the board, which a monorepo may have several of."""
+        if self.repository.subfolder.parts:
+            folder = shlex.quote(f"./{self.repository.subfolder}")
+            command = f"mkdir -p {folder} && cd {folder} || exit; {command}"
+        return await self.shell(command, timeout, paths)
+
     async def run_git(
         self,
         arguments: Sequence[str],
@@ -211,13 +237,14 @@ class Worktree:
 
     def forget(self) -> None:
         """Remove what Pupitre kept for a worktree that is gone."""
+        shutil.rmtree(self.store, ignore_errors=True)
 
     async def set_up(self, command: str | None, timeout: float) -> bool:
         """Run the board's `setup` unless that is done, and note what it made: that is not the agent's work."""
         done = self.own_git_dir() / _SET_UP
         if not command or done.exists():
             return False
-        finished = await self.shell(command, timeout)
+        finished = await self.board_command(command, timeout)
         if finished.status != 0:
             raise Refused("setup_failed", detail=tail(finished))
         made = await self.git("ls-files", "-z", "--others", "--exclude-standard", "--directory")
@@ -229,13 +256,13 @@ class Worktree:
         return [path for path in os.fsdecode(listed).split("\0") if path]
 
     async def condition(self) -> Condition:
-        return self.read_status(await self.git(*STATUS))
+        return await self.read_status(await self.git(*STATUS))
 
     async def condition_exported(self, known: str) -> Condition:
         """Its condition, once its HEAD is in the repository."""
         return await self.condition()
 
-    def read_status(self, status: str) -> Condition:
+    async def read_status(self, status: str) -> Condition:
         made = self._made_by_setup()
         headers, changed = {}, []
         for entry in filter(None, status.split("\0")):
@@ -245,6 +272,9 @@ class Worktree:
             path = entry.split(" ", {"?": 1, "1": 8, "u": 10}[entry[0]])[-1]
             if entry[0] != "?" or not any(path == own or (own.endswith("/") and path.startswith(own)) for own in made):
                 changed.append(path)
+        if copies := self.submodules.indexes():
+            edited = await self.script(FIND_EDITED, *map(str, chain(*copies.items())))
+            changed += [path for path in edited.split("\0") if path and path not in changed]
         branch = headers["branch.head"]
         return Condition(_commit_id(headers["branch.oid"]), None if branch == "(detached)" else branch, changed)
 
@@ -252,7 +282,10 @@ class Worktree:
         """A commit of the uncommitted files, made through a private index."""
         # A folder in the list is a nested repository, which git cannot hold and never cleans away.
         left_out = [*self._made_by_setup(), *(path for path in condition.changed_files if path.endswith("/"))]
-        return _commit_id(await self.script(_SNAPSHOT, *(f":(exclude,literal){path}" for path in left_out)))
+        # A submodule's copy that was edited is saved as plain files.
+        copies = self.submodules.holding([path for path in condition.changed_files if path not in left_out])
+        exclusions = (f":(exclude,literal){path}" for path in left_out)
+        return _commit_id(await self.script(_SNAPSHOT, *copies, "--", ".", *exclusions))
 
     async def reset(self, commit: str, *, untracked: Sequence[str] = ()) -> None:
         """Throw away what the worktree holds. The caller has saved it."""
@@ -265,6 +298,8 @@ class Worktree:
         if untracked:
             spared = ("--exclude=/" + re.sub(r"([][*?\\])", r"\\\1", path) for path in self._made_by_setup())
             await self.git("clean", "--quiet", "--force", "-d", *spared)
+        if self.submodules.indexes():
+            await asyncio.to_thread(self.submodules.restore, commit)
 
     async def _switch(self, *checkout: str) -> None:
         await self.git(*checkout)

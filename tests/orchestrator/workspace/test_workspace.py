@@ -102,3 +102,45 @@ async def test_hooks_and_signing_do_not_get_in_the_way(shop, git, root):
         (root / ".git/hooks" / name).chmod(0o755)
     await shop.merge(await shop.work("athena", "echo one > README.md; git commit -qam One"))
     assert git("show", "pupitre/auth:README.md") == "one" and not (root / "ran").exists()
+
+
+@pytest.mark.skipif(shutil.which("git-lfs") is None, reason="git-lfs is not installed")
+async def test_only_sound_lfs_pointers_are_merged(shop, git):
+    git("lfs", "install")
+    track = "git lfs track '*.bin'; git add .gitattributes; "
+    enter = "git update-index --add --cacheinfo 100644,$(git hash-object -w --no-filters a.bin),a.bin; git commit -qm A"
+    pointer = f"printf 'version https://git-lfs.github.com/spec/v1\\noid sha256:{'1' * 64}\\nsize 4\\n'"
+    for agent, content, code in (("athena", "seq 9000", "lfs_bypassed"), ("hermes", pointer, "lfs_content_missing")):
+        work = await shop.work(agent, f"{track}{content} > a.bin; {enter}")
+        with pytest.raises(Refused) as refused:
+            await shop.merge(work)
+        assert (refused.value.reason.code, refused.value.reason.names) == (code, ("a.bin",))
+
+    work = await shop.work("apollo", f"{track}touch empty.bin; git add -A; git commit -qm Empty; echo left > left.bin")
+    await shop.merge(work)
+    assert (
+        git(
+            "cat-file",
+            "--filters",
+            "--path=left.bin",
+            f"{work.uncommitted_ref}:left.bin",
+            cwd=shop.workspace.mission.path,
+        )
+        == "left"
+    )
+
+
+async def test_an_edit_in_a_submodule_is_saved_and_a_move_of_it_is_not_merged(shop, git, root):
+    git("clone", "-q", root, "lib")
+    git("submodule", "add", "./lib", "lib")
+    git("commit", "-qm", "Library")
+    shop.mission = replace(shop.mission, launch=Launch(git("rev-parse", "HEAD"), "main", "", ""))
+    work = await shop.work("athena", "echo edit > lib/README.md; echo new > lib/new.txt")
+    assert work.uncommitted_files == ("lib",) and git("show", f"{work.uncommitted_ref}:lib/new.txt") == "new"
+
+    move = f"git update-index --cacheinfo 160000,{'1' * 40},lib; git commit -qm Move"
+    moved = await shop.work("athena", f"grep start lib/README.md && test ! -e lib/new.txt && {move}")
+    with pytest.raises(Refused, match="submodule_changed"):
+        await shop.merge(moved)
+    assert (await shop.work("hermes", "grep edit lib/README.md", work=work)).uncommitted_files == ("lib",)
+    assert git("status", "--porcelain") == ""
