@@ -214,11 +214,17 @@ def _of_git() -> dict[str, str]:
         "no_repository": _("A mission needs a git repository, and {detail} is not in one. Run git init, then commit."),
         "no_commit": _("A mission starts from a commit, and this repository has none. Commit, then plan again."),
         "pupitre_branch": _("A branch named pupitre blocks mission branches. Rename it: git branch -m pupitre NAME"),
-        "unwritable": _("Worktrees go in {detail}, which cannot be written. Create that folder with write access."),
+        "unwritable": _(
+            "Worktrees go in {detail}, which cannot be written. Create that folder with write access, or plan from "
+            "a checkout elsewhere: git worktree add PATH"
+        ),
         "foreign_folder": _("{detail} is in the way, and is not this mission's worktree. Move it, then try again."),
         "branch_checked_out": _("{names} is checked out in {detail}. Switch to another branch there, then try again."),
         "mission_worktree_moved": _("{detail} is no longer on {names}. Switch it back, then try again."),
         "nested_repository": _("Not merged, since it adds a git repository inside this one: {names}."),
+        "submodule_changed": _("Not merged, since it moves or removes a submodule: {names}. Do that by hand."),
+        "lfs_bypassed": _("Not merged, since these belong in git LFS and were committed whole: {names}."),
+        "lfs_content_missing": _("Not merged, since these git LFS pointers lead to no content: {names}."),
         "sandbox_off": _("It is turned off in your settings."),
         "sandbox_missing": _("Install the bubblewrap package to get one."),
         "sandbox_macos": _("There is none for macOS. Your settings may name a wrapper command."),

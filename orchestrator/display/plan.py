@@ -1,9 +1,12 @@
 """What the user reads before the green light."""
 
 import shlex
+from functools import lru_cache
+from pathlib import Path
 
 from orchestrator.config import Config
 from orchestrator.display import words
+from orchestrator.display.repository_terms import repository_terms
 from orchestrator.display.runtime_terms import runtime_terms
 from orchestrator.i18n import _
 from orchestrator.mission.brief import Group, Program, Sandbox
@@ -77,11 +80,18 @@ def terms(mission: Mission, config: Config) -> list[tuple[str, str]]:
         (_("Setup"), settings.setup or _("none")),
         (_("Check"), settings.check or _("none: merges are not tested")),
         *_safeguards(mission),
+        *(_repository_terms(brief.root, brief.base, mission.revision) if mission.phase == "proposed" else ()),
         *((_("Tools"), f"{', '.join(names)}: {tools}") for tools, names in by_tools.items()),
         *((_("Note"), note) for note in notes),
         *sandbox_terms(settings.sandbox, outside=outside),
         *runtime_terms(mission, config),
     ]
+
+
+@lru_cache(maxsize=1)
+def _repository_terms(root: str, base: str | None, _revision: int) -> list[tuple[str, str]]:
+    """git is asked once for a revision, and not each time that the panel is drawn."""
+    return repository_terms(Path(root), base)
 
 
 def _safeguards(mission: Mission) -> list[tuple[str, str]]:
