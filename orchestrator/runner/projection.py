@@ -46,6 +46,10 @@ def moved_by_user(card: Card, mission: Mission) -> bool:
     return _is_ours(card, mission) and card.progress.get("column", card.column) != card.column
 
 
+def is_outdated(card: Card, mission: Mission, standing: Standing) -> bool:
+    return _is_ours(card, mission) and card.progress.get("status") != standing.status
+
+
 def projected(card: Card, mission: Mission, standing: Standing, board: Board, origin: str) -> dict[str, Any]:
     """The card's column and progress; nothing if a later mission has taken the card."""
     launch = mission.launch

@@ -16,7 +16,7 @@ from orchestrator.mission.standing import Standing, standings
 from orchestrator.mission.state import Mission
 from orchestrator.runner.folder import MissionFolder
 from orchestrator.runner.journal import Journal
-from orchestrator.runner.projection import moved_by_user, projected
+from orchestrator.runner.projection import is_outdated, moved_by_user, projected
 from orchestrator.workspace.repository import Repository
 
 
@@ -38,6 +38,15 @@ class CardWriter:
         if card_id not in self._seen or self._seen[card_id][0] != content or self._seen[card_id][1].problem:
             self._seen[card_id] = (content, self._store.card_from(card_id, content))
         return self._seen[card_id][1]
+
+    def outdated(self, mission: Mission) -> set[str]:
+        """Cards that an editor or git has put back as they were earlier in the mission."""
+        found = set()
+        for card_id, standing in standings(mission).items():
+            with suppress(Refusal, OSError):
+                if is_outdated(self._card(card_id), mission, standing):
+                    found.add(card_id)
+        return found
 
     def write(self, mission: Mission, only: Collection[str] | None = None) -> dict[str, str]:
         """Write `only` these cards, and any that the user has moved. Returns those moves."""
@@ -78,14 +87,18 @@ def unwritten_cards(folder: MissionFolder) -> set[str]:
     return msgspec.json.decode(files.read_if_present(folder.unwritten_cards) or b"[]", type=set[str])
 
 
-def catch_up(journal: Journal) -> None:
-    """Write the cards that a runner could not write before it left."""
+def catch_up(journal: Journal, *, reread: bool = False) -> None:
+    """Write the cards that a runner could not write before it left, and if asked to `reread` them, the outdated."""
     mission = journal.mission
-    if journal.has_runner or mission.launch is None or not (cards := unwritten_cards(journal.folder)):
+    if journal.has_runner or mission.launch is None:
+        return
+    noted = unwritten_cards(journal.folder)
+    if not noted and not reread:
         return
     with suppress(Refused, OSError):
         writer = CardWriter(mission, Repository(Path(mission.brief.root)))
-        writer.unwritten = cards
-        writer.write(mission, cards)
-        if writer.unwritten != cards and not journal.folder.has_runner():
+        writer.unwritten = noted | (writer.outdated(mission) if reread else set())
+        if writer.unwritten:
+            writer.write(mission, writer.unwritten)
+        if writer.unwritten != noted and not journal.folder.has_runner():
             writer.leave_note(journal.folder)
