@@ -27,9 +27,13 @@ def _on_the_grid(run: re.Match[str]) -> str:
     return "".join(glyphs)
 
 
-def save_png(app: App[Any], path: Path | str) -> None:
-    svg = re.sub(r"@font-face \{.*?\}", "", app.export_screenshot(simplify=True), flags=re.DOTALL)
+def as_png(screenshot: str, zoom: float = 1) -> bytes:
+    """From the SVG that `App.export_screenshot` gives."""
+    svg = re.sub(r"@font-face \{.*?\}", "", screenshot, flags=re.DOTALL)
     svg = re.sub(r"font-family: [^;]+;", "font-family: DejaVu Sans Mono, Fira Code, monospace;", svg)
-    picture = resvg_py.svg_to_bytes(svg_string=_TEXT.sub(_on_the_grid, svg))
+    return resvg_py.svg_to_bytes(svg_string=_TEXT.sub(_on_the_grid, svg), zoom=zoom)
+
+
+def save_png(app: App[Any], path: Path | str) -> None:
     Path(path).parent.mkdir(parents=True, exist_ok=True)
-    Path(path).write_bytes(picture)
+    Path(path).write_bytes(as_png(app.export_screenshot(simplify=True)))

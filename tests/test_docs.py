@@ -1,10 +1,13 @@
 import re
 import subprocess
 import sys
+import tomllib
 
 import pytest
 
 from scripts.reference import DOCS
+from tests.kanban.tui.driver import opened
+from tests.pages import blocks_of
 
 
 @pytest.mark.parametrize("page", ["commands", "statuses"])
@@ -19,3 +22,43 @@ def test_every_link_leads_somewhere_and_every_page_is_linked():
     links = [(page.parent / link) for page in pages for link in re.findall(r"\]\(([\w./-]+)[#)]", page.read_text())]
     assert [link for link in links if not link.exists()] == []
     assert set(pages[1:]) - {link.resolve() for link in links} == set()
+
+
+def test_every_link_to_a_section_finds_its_heading():
+    def anchors(page):
+        headings = re.findall(r"(?m)^#+ (.+)", page.read_text())
+        return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+    pages = [DOCS.parent / "README.md", *DOCS.glob("*.md")]
+    links = [(page, *link) for page in pages for link in re.findall(r"\]\(([\w./-]*)#([^)]+)\)", page.read_text())]
+    assert (
+        links and [link for link in links if link[2] not in anchors(link[0].parent / (link[1] or link[0].name))] == []
+    )
+
+
+async def test_the_example_plugin_works(root, store, pupitre, tmp_path, monkeypatch):
+    (settings,), (source,) = (blocks_of("docs/plugins.md", language) for language in ("toml", "python"))
+    # What an installer makes of those two files.
+    project, site = tomllib.loads(settings)["project"], tmp_path / "site"
+    ((group, entries),) = project["entry-points"].items()
+    ((name, target),) = entries.items()
+    record = site / f"{project['name'].replace('-', '_')}-{project['version']}.dist-info"
+    record.mkdir(parents=True)
+    (record / "METADATA").write_text(f"Name: {project['name']}\nVersion: {project['version']}\n")
+    (record / "entry_points.txt").write_text(f"[{group}]\n{name} = {target}\n")
+    (site / "unclaimed.py").write_text(source)
+    monkeypatch.syspath_prepend(site)
+    monkeypatch.setenv("LOGNAME", "owner")
+    urgent = store.add({"title": "Taxes", "priority": "high"})
+    store.add({"title": "Holidays"})
+
+    assert pupitre("unclaimed", PYTHONPATH=str(site)).stdout == f"{urgent.id}\n"
+    async with opened(root) as board:
+        await board.sees("unclaimed")
+        await board.press("m")
+        await board.click("Claim what is urgent")
+        await board.until(lambda: board.on_board and "unclaimed" not in board.text)
+        assert store.card(urgent.id).assignee == "owner"
+        await board.press("m")
+        await board.click("Claim what is urgent")
+        await board.sees("Nothing to claim in Backlog.")

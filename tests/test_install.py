@@ -12,8 +12,7 @@ import pytest
 
 from kanban.project import open_board
 from tests.conftest import ORIGINAL_ENVIRONMENT
-
-CHECKOUT = Path(__file__).parent.parent
+from tests.pages import CHECKOUT, commands_of
 
 pytestmark = pytest.mark.skipif(not (CHECKOUT / ".git").exists(), reason="needs a git checkout to list the files")
 
@@ -27,6 +26,12 @@ def run(*command, cwd, environment):
 def pip(*arguments, cwd):
     """With the developer's own settings, which say where the build requirements come from."""
     run(sys.executable, "-m", "pip", *arguments, cwd=cwd, environment=ORIGINAL_ENVIRONMENT)
+
+
+def as_in_the_readme(requirement):
+    """uv and pipx make an environment and give it this requirement, as these tests do with pip."""
+    assert {f"uv tool install {requirement}", f"pipx install {requirement}"} <= set(commands_of("README.md"))
+    return requirement
 
 
 @pytest.fixture
@@ -63,7 +68,7 @@ def install_and_play(requirement, folder, language):
 
 
 def test_a_wheel_runs_the_demo_to_its_end(source, tmp_path, git):
-    pip("wheel", "--no-deps", "--wheel-dir", "dist", source, cwd=tmp_path)
+    pip("wheel", "--no-deps", "--wheel-dir", tmp_path / "dist", as_in_the_readme("."), cwd=source)
     (wheel,) = tmp_path.glob("dist/pupitre-*.whl")
     shutil.rmtree(source)
 
@@ -76,7 +81,7 @@ def test_a_git_url_runs_the_demo_to_its_end_in_french(source, tmp_path, git):
     git("add", "--all", cwd=source)
     git("commit", "-qm", "Pupitre", cwd=source)
 
-    output = install_and_play(f"git+{source.as_uri()}", tmp_path, "fr")
+    output = install_and_play(as_in_the_readme("git+<URL>").replace("<URL>", source.as_uri()), tmp_path, "fr")
 
     assert "Répétition : réponses du modèle écrites d'avance" in output
     assert "Accepter les codes de réduction" in output

@@ -1,0 +1,136 @@
+"""The commands of the README and of the French quick start, typed in order on a terminal, in a fresh repository."""
+
+import json
+import os
+import pty
+import re
+import select
+import shutil
+import subprocess
+import sys
+import termios
+from pathlib import Path
+
+import pytest
+
+from kanban.project import open_board
+from orchestrator.rehearsal.exchange import reply, text
+from tests.orchestrator.conftest import model, server  # noqa: F401 - fixtures
+from tests.pages import CHECKOUT, commands_of
+
+# Each of these is run elsewhere, by the file that holds those words.
+ELSEWHERE = {
+    "./dev test": (".ci/run", "./dev test"),
+    "uv tool install .": ("tests/test_install.py", 'as_in_the_readme(".")'),
+    "pipx install .": ("tests/test_install.py", 'as_in_the_readme(".")'),
+    "uv tool install git+<URL>": ("tests/test_install.py", 'as_in_the_readme("git+<URL>")'),
+    "pipx install git+<URL>": ("tests/test_install.py", 'as_in_the_readme("git+<URL>")'),
+    "pupitre demo": ("tests/test_install.py", '"demo", "shop"'),
+    "pupitre ask": ("tests/orchestrator/asking/test_ask.py", '"ask"'),
+    "pupitre stats": ("tests/promises/offered.py", '"stats"'),
+    "pupitre chat": ("tests/orchestrator/cli/test_chat.py", '"chat"'),
+    "export ANTHROPIC_API_KEY=votre-clé": ("tests/orchestrator/conftest.py", "ANTHROPIC_API_KEY"),
+}
+# What a person types on seeing this: the green light, and leaving the board once its plugin is there.
+ANSWERS = {"[y/N]": "y\n", "[o/N]": "o\n", "Mission": "q"}
+TRELLO = {
+    "name": "Shop",
+    "lists": [{"id": "l", "name": "Backlog"}],
+    "cards": [{"id": "c", "name": "From Trello", "idList": "l"}],
+}
+TERMINAL = {"TERM": "xterm", "PAGER": "cat", "GIT_EDITOR": "true"}
+PATIENCE_SECONDS = 90
+
+
+def typed(command, cwd, environment):
+    """What the terminal showed. The command must succeed."""
+    screen, terminal = pty.openpty()
+    termios.tcsetwinsize(terminal, (40, 140))
+    shown, answers = b"", dict(ANSWERS)
+    streams = dict.fromkeys(("stdin", "stdout", "stderr"), terminal)
+    with subprocess.Popen(f"exec {command}", shell=True, cwd=cwd, env=environment, **streams) as process:
+        os.close(terminal)
+        try:
+            while chunk := _next_chunk(screen, shown):
+                shown += chunk
+                for cue in [cue for cue in answers if cue.encode() in shown]:
+                    if cue != "Mission" or b"\x1b[?1049h" in shown:  # Only on the board's own screen.
+                        os.write(screen, answers.pop(cue).encode())
+            status = process.wait(PATIENCE_SECONDS)
+        finally:
+            process.kill()
+            os.close(screen)
+    assert status == 0 and b"Traceback" not in shown, f"{command}\n{shown.decode(errors='replace')}"
+    return re.sub(r"\x1b\[[\d;?]*[a-zA-Z]", "", shown.decode(errors="replace"))
+
+
+def _next_chunk(screen, shown):
+    assert select.select([screen], [], [], PATIENCE_SECONDS)[0], f"Still waiting, after:\n{shown[-2000:]}"
+    try:
+        return os.read(screen, 65536)
+    except OSError:  # Linux's way of saying that the terminal is closed.
+        return b""
+
+
+@pytest.fixture
+def clone(tmp_path):
+    """`./dev`, with its installation already made: CI makes it through the same lines."""
+    folder = tmp_path / "clone"
+    (folder / ".venv").mkdir(parents=True)
+    for name in ("dev", "pyproject.toml"):
+        shutil.copy(CHECKOUT / name, folder)
+    shutil.copy(CHECKOUT / "pyproject.toml", folder / ".venv/installed.toml")
+    (folder / ".venv/bin").symlink_to(Path(sys.executable).parent)
+    return folder
+
+
+@pytest.fixture
+def follow(root, clone, home, git, model, server, monkeypatch):  # noqa: F811
+    (home / ".gitconfig").write_text("[user]\nname = Test\nemail = test@example.invalid\n")
+    git("init", "-q", "-b", "main")
+    git("commit", "-q", "--allow-empty", "-m", "Start")
+    monkeypatch.setattr(server, "script", lambda asked: model(asked) if asked.tools else reply(text("Yes.")))
+
+    def run(page):
+        environment, shown = os.environ | TERMINAL | {"TMPDIR": str(home)}, {}
+        for command in commands_of(page):
+            if command in ELSEWHERE:
+                continue
+            if setting := re.fullmatch(r"export (\w+)=(\S+)", command):
+                environment[setting[1]] = setting[2]
+            elif command.startswith("./dev"):
+                keyless = {name: value for name, value in environment.items() if name != "ANTHROPIC_API_KEY"}
+                shown[command] = typed(command, clone, keyless)
+            else:
+                shown[command] = typed(command, root, environment)
+        return shown
+
+    return run
+
+
+def titles(root, column):
+    return [card.title for card in open_board(root).snapshot().columns[column]]
+
+
+def test_the_readme_leads_to_a_branch_to_review(follow, root, git):
+    (root / "trello.json").write_text(json.dumps(TRELLO))
+
+    shown = follow("README.md")
+
+    assert "Rehearsal" in shown["./dev demo"] and "From Trello" in shown["pupitre"]
+    assert "Add a login page.txt" in shown["git log pupitre/todo"]
+    assert (titles(root, "done"), git("rev-list", "--count", "main")) == (["Add a login page"], "1")
+
+
+def test_the_french_quick_start_leads_to_merged_work(follow, root, git):
+    shown = follow("docs/demarrage.md")
+
+    assert "À faire" in shown["pupitre"] and "git merge pupitre/todo" in shown["pupitre status"]
+    assert titles(root, "done") == ["Ajouter une page de connexion"]
+    assert (root / "Ajouter une page de connexion.txt").exists() and git("status", "--porcelain") == ""
+    assert len(git("worktree", "list").splitlines()) == 1
+
+
+def test_what_is_not_run_here_is_run_elsewhere():
+    assert ELSEWHERE.keys() <= {*commands_of("README.md"), *commands_of("docs/demarrage.md")}
+    assert [command for command, (file, words) in ELSEWHERE.items() if words not in (CHECKOUT / file).read_text()] == []
