@@ -1,0 +1,69 @@
+"""What a release stored, as text files that name no machine, and back again."""
+
+import json
+import shutil
+import subprocess
+from pathlib import Path
+
+RELEASES = Path(__file__).parent / "releases"
+PLACE = "@PLACE@"  # Stands for the folder that holds the repository and its worktrees.
+_MADE_AGAIN = {"lock", "address", "runner.log", "base"}  # In a mission's folder, by the next runner.
+
+
+def kept_releases():
+    return sorted(path for path in RELEASES.glob("*") if path.is_dir())
+
+
+def _copy(source, target, old, new, wanted=lambda path: True):
+    for path in [source] if source.is_file() else source.rglob("*"):
+        if path.is_file() and wanted(path.relative_to(source)):
+            copy = target / path.relative_to(source)
+            copy.parent.mkdir(parents=True, exist_ok=True)
+            copy.write_bytes(path.read_bytes().replace(old.encode(), new.encode()))
+
+
+class Release:
+    def __init__(self, folder, root, home, git):
+        self.folder, self.root, self.git = folder, root, git
+        self.missions = root / ".git/pupitre/missions"
+        self.worktrees = root.with_name(f"{root.name}.worktrees")
+        self._place = str(root.parent)
+        self._homes = {
+            "boards": root / "boards",
+            "agents": root / "agents",
+            "sources": root / "sources",
+            "config": home / ".config/pupitre",
+            "missions": self.missions,
+        }
+
+    def pack(self, worktrees, expected):
+        def keep(source, name, wanted=lambda path: _MADE_AGAIN.isdisjoint(path.parts)):
+            _copy(source, self.folder / name, self._place, PLACE, wanted)
+
+        for name, place in self._homes.items():
+            keep(place, name)
+        (self.folder / "history.fast-export").write_text(self.git("fast-export", "--all") + "\n")
+        for name in worktrees:
+            keep(self.root / ".git/worktrees" / name, f"worktrees/{name}/git", lambda p: p.name.startswith("pupitre-"))
+            for loose in self.git("ls-files", "--others", "--modified", cwd=self.worktrees / name).splitlines():
+                keep(self.worktrees / name / loose, f"worktrees/{name}/files/{loose}")
+        (self.folder / "expected").mkdir()
+        for name, printed in expected.items():
+            (self.folder / f"expected/{name}.json").write_text(printed.replace(self._place, PLACE))
+
+    def unpack(self):
+        self.git("init", "-q", "-b", "main")
+        with (self.folder / "history.fast-export").open("rb") as stream:
+            subprocess.run(["git", "fast-import", "--quiet"], cwd=self.root, stdin=stream, check=True)
+        self.git("reset", "-q", "--hard")
+        for name, place in self._homes.items():
+            shutil.rmtree(place, ignore_errors=True)
+            _copy(self.folder / name, place, PLACE, self._place)
+        for kept in (self.folder / "worktrees").iterdir():
+            self.git("worktree", "add", "-q", self.worktrees / kept.name, f"pupitre/{kept.name}")
+            _copy(kept / "git", self.root / ".git/worktrees" / kept.name, PLACE, self._place)
+            _copy(kept / "files", self.worktrees / kept.name, PLACE, self._place)
+
+    def expected(self, name):
+        """What the release itself printed."""
+        return json.loads((self.folder / f"expected/{name}.json").read_text().replace(PLACE, self._place))

@@ -1,0 +1,128 @@
+"""Five real missions, on scripted replies, that between them journal every type of event."""
+
+from orchestrator.rehearsal.exchange import Reply, call, reply
+from tests.orchestrator.stage import bash, commit, report, wait_for
+from tests.promises.writing.stored import configure
+
+APPROVED = reply(call("verdict", approved=True, comment="It does what the card asks."))
+REFUSED = Reply(status=400, error="A scripted fault.")
+
+
+def _steer(stage, name):
+    return lambda *arguments, **more: stage.pupitre("mission", *arguments, "--name", name, **more)
+
+
+def _tasks(stage, name):
+    return stage.journal(name).mission.tasks
+
+
+def _set_aside(stage, *titles):
+    stage.store.move([stage.ids[title] for title in titles], "ideas")
+
+
+def finished(stage):
+    model, steer = stage.model, _steer(stage, "finished")
+    stage.add("login", checklist=["Greets"])
+    model.fields["login"] = {"group": "api", "files": ["login.txt"]}
+    steps = call("declare_steps", steps=["Write", "Commit"]), call("step", index=1, status="done")
+    model.turns = {
+        "login": [
+            Reply(status=529, error="Overloaded."),
+            *[reply(call("Read", file_path="README.md"))] * 4,
+            reply(*steps, commit("login.txt", "hi"), report()),
+            reply(commit("login.txt", "hello"), report(summary="It greets.", manual_checks=["Log in"])),
+        ],
+        "Review: login": [
+            reply(call("verdict", approved=False, comment="It says hi.")),
+            reply(call("verdict", approved=True, comment="It greets.", met=[1])),
+        ],
+        "Review: notes": [APPROVED],
+    }
+    model.hold("login")
+    stage.plan("--name", "finished")
+    steer("settings", "--minutes", "500")
+    steer("edit", "login", "--minutes", "0.01")
+    stage.pupitre("launch", "finished", "--yes")
+    wait_for(lambda: _tasks(stage, "finished")["login"].overruns)
+    steer("extend", "login", "30")
+    steer("write", "athena", "Keep it short.")
+    steer("add-tasks", '[{"id": "notes", "title": "notes", "instruction": "Write.", "minutes": 5, "level": "low"}]')
+    model.release()
+    assert stage.wait_until_parked("finished").phase == "finished"
+
+    steer("tick", "1")
+    steer("open", SHELL="true")
+    steer("revise", stage.ids["login"], "Greet by name.")
+    (changes,) = stage.wait_until_parked("finished").having("proposed")
+    model.turns[changes.spec.title] = [reply(commit("login.txt", "hello, you"), report(summary="It greets by name."))]
+    model.turns[f"Review: {changes.spec.title}"] = [APPROVED]
+    stage.pupitre("launch", "finished", "--yes", "--wait")
+
+
+def stopped(stage):
+    model, steer = stage.model, _steer(stage, "stopped")
+    configure(stage, ask=True)
+    stage.add("left", "right", "waiting")
+    model.fields["waiting"] = {"needs": ["left"]}
+    for side in ("left", "right"):
+        model.turns[side] = [reply(call("Write", file_path="README.md", content=side), bash("true"), bash("false"))]
+    stage.plan("--name", "stopped", "--minutes", "0.01")
+    stage.pupitre("launch", "stopped", "--yes")
+    wait_for(lambda: (left := _tasks(stage, "stopped")["left"]).overlaps and left.approval)
+    agents = [_tasks(stage, "stopped")[side].agent for side in ("left", "right")]
+    steer("deny", agents[0], "--note", "Not that.")
+    stage.store.move([stage.ids["waiting"]], "ideas")
+    wait_for(lambda: (mission := stage.journal("stopped").mission).moved_cards and mission.budget_spent)
+    for agent in agents:
+        steer("interrupt", agent)
+    assert stage.wait_until_parked("stopped").phase == "paused"
+    model.hold("left", "right")
+    steer("resume", "--minutes", "60")
+    steer("stop")
+    stage.wait_until_parked("stopped")
+    configure(stage)
+    _set_aside(stage, "left", "right")
+
+
+def discarded(stage):
+    stage.add("mistake")
+    stage.model.turns["Review: mistake"] = [APPROVED]
+    stage.plan("--name", "discarded")
+    stage.model.on_news = lambda asked: REFUSED
+    stage.pupitre("launch", "discarded", "--yes", "--wait")
+    stage.model.on_news = None
+    _steer(stage, "discarded")("discard", "--yes", "--reason", "Wrong approach")
+    _set_aside(stage, "mistake")
+
+
+def proposed(stage):
+    configure(stage, notice="Scripted replies")
+    stage.add("search", "filters", column="next")
+    stage.add("too soon", column="next", needs=["by-hand"])
+    stage.model.fields["filters"] = {"needs": ["search"], "owner": "iris"}
+    stage.pupitre("plan", "next", "--name", "proposed", "--base", "pupitre/finished")
+    stage.model.on_news = lambda asked: REFUSED
+    stage.pupitre("chat", "proposed", "--message", "Is that all?", status=1)
+    stage.wait_until_parked("proposed")
+    stage.model.on_news = None
+    configure(stage)
+
+
+def interrupted(stage):
+    """Killed with one task merged, and the other in a command, with a commit and a file that it has not committed."""
+    stage.add("cart", "basket")
+    stage.model.turns["Review: cart"] = [APPROVED]
+    stage.model.turns["basket"] = [
+        reply(commit("basket.txt", "committed")),
+        reply(bash("echo precious > draft.txt; sleep 600")),
+    ]
+    stage.plan("--name", "interrupted")
+    stage.pupitre("launch", "interrupted", "--yes")
+    wait_for(lambda: stage.card("cart").column == "done" and not stage.journal("interrupted").mission.thinking)
+    worktree = stage.worktree(f"interrupted-{_tasks(stage, 'interrupted')['basket'].agent}")
+    wait_for((worktree / "draft.txt").exists)
+    stage.kill_runners()
+    wait_for(lambda: stage.status("interrupted") and stage.card("basket").progress["status"] == "paused")
+
+
+MISSIONS = (finished, stopped, discarded, proposed, interrupted)
