@@ -199,6 +199,8 @@ class BoardScreen(KeyedScreen):
         self._show_bars()
 
     async def _clear(self) -> None:
+        if self.view.let_go():
+            return
         if self.view.selected:
             self.view.select(set())
         elif self._filter.display:

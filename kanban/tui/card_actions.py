@@ -9,6 +9,7 @@ from kanban.cards import Card
 from kanban.errors import Refusal
 from kanban.i18n import _, ngettext
 from kanban.store import Store
+from kanban.text import fold, natural
 from kanban.tui import patches
 from kanban.tui.board_view import BoardView
 from kanban.tui.dialogs import Ask, toast
@@ -141,6 +142,7 @@ class CardActions:
 
         await self._writes.settled()
         if cards := await asyncio.to_thread(self._store.archived):
+            cards.sort(key=lambda card: natural(fold(card.title)))  # Ids are random, so their order helps nobody.
             search = CardSearch(_("Archived cards"), cards, _("type to search · enter restore · esc close"))
             await ask(self._view.app, search, restore)
         else:

@@ -70,7 +70,8 @@ class CardSearch(Cancellable[str]):
         cards = self._sieve.kept("", self._cards, parse_filter(typed))[:_LISTED]
         count = _("{shown} of {total}").format(shown=len(cards), total=len(self._cards))
         self._heading.update(Content.assemble(self._title, (f"  {count}", "not bold dim")))
-        options = [Option(card_line(card.id, card.title), card.id) for card in cards]
+        broken = "✗ " + _("Broken card")
+        options = [Option(card_line(card.id, broken if card.problem else card.title), card.id) for card in cards]
         self._options.set_options(options or [Option(Content(_("No card matches.")), disabled=True)])
         self._options.highlighted = 0 if cards else None
 

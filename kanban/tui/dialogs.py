@@ -126,11 +126,12 @@ class Menu(Cancellable[int]):
     """
     BINDINGS = [Binding("j", "step(1)", show=False), Binding("k", "step(-1)", show=False)]
 
-    def __init__(self, title: str, entries: Sequence[tuple[str, str]]) -> None:
+    def __init__(self, title: str, entries: Sequence[tuple[str, str]], start: int = 0) -> None:
         super().__init__()
         self._heading = title
         prompts = (Content.assemble(f" {one_line(label)}  ", (one_line(gloss), "dim")) for label, gloss in entries)
         self._options = OptionList(*prompts, compact=True)
+        self._options.highlighted = start
 
     def compose(self) -> ComposeResult:
         with Vertical(classes="dialog"):

@@ -101,6 +101,11 @@ def framed(lines: Sequence[Line], width: int, *, cursor: bool, selected: bool) -
     return [[(corners[0] + top + corners[1], edge)], *body, [(corners[2] + rule + corners[3], edge)]]
 
 
+def drop_line(width: int) -> Line:
+    words = "▶ " + _("drop here") + " "
+    return [((words if cell_len(words) <= width else "▶").ljust(width, "━"), "cursor")]
+
+
 def tally(lane: Lane) -> Span:
     count = str(lane.total) if lane.column.limit is None else f"{lane.total}/{lane.column.limit}"
     if len(lane.cards) < lane.total:

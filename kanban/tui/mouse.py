@@ -14,6 +14,8 @@ from kanban.tui.lane import Lane
 from kanban.tui.painter import Badges
 
 WHEEL_LINES = 3
+# A hand at the edge of the screen keeps trembling, and would run past every column at once.
+SLIDE_SECONDS = 0.4
 
 
 @dataclass(frozen=True)
@@ -29,6 +31,8 @@ class Drag:
     card_id: str
     # A column's index and the place in it, from the moment the pointer leaves the card.
     target: tuple[int, int] | None = None
+    lifted: bool = False
+    next_slide: float = 0
 
     def aim(self, column: int, lane: Lane, pointed: int | None) -> None:
         """The card takes the place of the one pointed at; below the last card is the end."""
@@ -81,7 +85,8 @@ class MouseView(BoardView):
         if (drag := self._drag) is None:
             return
         aimed = drag.target
-        if event.x < MARGIN or event.x >= self.size.width - 1:
+        if drag.lifted and not MARGIN <= event.x < self.size.width - 1 and event.time >= drag.next_slide:
+            drag.next_slide = event.time + SLIDE_SECONDS
             self._slide(-1 if event.x < MARGIN else 1)
         if spot := self.spot_at(event.offset):
             lane = self.lanes[spot.column]
@@ -90,16 +95,24 @@ class MouseView(BoardView):
             drag.aim(spot.column, lane, lane.above if past < 0 else spot.card)
         else:
             drag.target, past = None, 0
+        if not drag.lifted and (drag.target or spot is None):
+            drag.lifted = True
+            self.go_to_card(drag.card_id)  # The cursor shows which card is held.
         if past or drag.target != aimed:
             self._repaint(*self._widths)
 
-    def on_mouse_up(self) -> None:
+    def let_go(self) -> Drag | None:
+        """End the drag, if there is one, and leave its cards where they are."""
         drag, self._drag = self._drag, None
         self.release_mouse()
-        if drag is None or drag.target is None:
+        if drag and drag.lifted:
+            self._dropped = True
+            self._repaint(*self._widths)
+        return drag
+
+    def on_mouse_up(self) -> None:
+        if (drag := self.let_go()) is None or drag.target is None:
             return
-        self._dropped = True
-        self._repaint(*self._widths)
         column, place = drag.target
         if column < len(self.lanes) and self.go_to_card(drag.card_id):
             lane = self.lanes[column]

@@ -56,11 +56,7 @@ class Painter:
         rows: list[Strip] = []
         below = 0
         inner = width - GAP
-        marker = (
-            [self.strip([(shorten("▶ " + _("drop here") + " ", inner).ljust(inner, "━"), "cursor")], width)]
-            if drop is not None
-            else []
-        )
+        marker = [] if drop is None else [self.strip(faces.drop_line(inner), width)]
         for index, row in lane.visible(height, self.measure(width)):
             card_id = lane.cards[index].id
             face = self._face(card_id, width, cursor and index == lane.cursor, card_id in selected)

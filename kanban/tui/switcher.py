@@ -19,7 +19,8 @@ async def choose_board(app: App[Any], root: Path, current: str | None) -> Store 
     """For a worker. None if the user cancels."""
     stores = [Store(root, name) for name in board_names(root)]
     entries = [(("● " if store.name == current else "  ") + store.name, _title(store)) for store in stores]
-    index = await app.push_screen_wait(Menu(_("Boards"), [*entries, ("+ " + _("New board"), "")]))
+    start = next((index for index, store in enumerate(stores) if store.name == current), 0)
+    index = await app.push_screen_wait(Menu(_("Boards"), [*entries, ("+ " + _("New board"), "")], start))
     if index is None:
         return None
     if index < len(stores):

@@ -32,4 +32,4 @@ def share(lanes: Sequence[Lane], room: int, first: int, keep: int) -> dict[int, 
 
 
 def _header_width(lane: Lane) -> int:
-    return min(cell_len(lane.column.title) + len(tally(lane)[0]) + 5, READABLE)
+    return min(cell_len(lane.column.title) + len(tally(lane)[0]) + 6, READABLE)

@@ -31,5 +31,6 @@ async def test_with_no_main_board_the_switcher_opens_and_can_create_one(root):
         await board.click("To do · Doing · Done")
         await board.sees("ops  0 cards")
         await board.press("b")
-        await board.click("site")
+        await board.sees("● ops")
+        await board.press("down", "enter")
         await board.sees("Login")

@@ -101,6 +101,20 @@ async def test_cards_are_dragged_within_and_between_columns(root, store, add):
     assert (filed(store, "todo"), filed(store, "review")) == (["Cart", "Login"], ["Search"])
 
 
+async def test_the_cursor_shows_the_card_that_is_held_and_escape_lets_it_go(root, store, add):
+    for title in ("Login", "Cart"):
+        add(title)
+    async with opened(root) as board:
+        review = (board.find("Review")[0], 20)
+        await board.pilot.mouse_down(offset=board.find("Cart"))
+        await board.pilot._post_mouse_events([events.MouseMove], offset=review, button=1)
+        await board.sees("drop here", "┃ Cart")
+        await board.press("escape")
+        await board.pilot.mouse_up(offset=review)
+        await board.until(lambda: "drop here" not in board.text)
+    assert filed(store, "todo") == ["Login", "Cart"]
+
+
 async def test_the_filter_narrows_as_it_is_typed_and_escape_clears_it(root, add):
     add("Login")
     add("Équipe", "doing", labels=["api"])
