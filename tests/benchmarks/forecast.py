@@ -1,9 +1,6 @@
 """How long a forecast takes, and how often its range holds simulated outcomes.
 
-Usage: python -m tests.benchmarks.forecast [--coverage]
-
-Plans are random, with groups, owners, needs and files. Each run has a new plan and empty caches. The time is the
-processor's, and leaves out the one `git status` that looks for uncommitted changes.
+For the second: python -m tests.benchmarks.forecast --coverage
 """
 
 import sys
@@ -15,6 +12,7 @@ from msgspec.structs import replace
 
 from orchestrator.forecast.predict import predict
 from orchestrator.mission import overlap
+from tests.benchmarks.figures import Figure, table
 from tests.orchestrator.forecast.worlds import WORLDS, coverage, proposed, random_tasks
 
 
@@ -27,17 +25,17 @@ def milliseconds(tasks):
     return (time.process_time() - started) * 1000
 
 
-def main():
-    for count, runs in ((10, 9), (50, 9), (120, 5), (400, 3), (1000, 3)):
+def measure():
+    figures = []
+    for count, runs in ((50, 9), (400, 3), (1000, 3)):
         times = [milliseconds(random_tasks(Random(seed), count)) for seed in range(runs)]
-        print(f"{count} tasks: median {median(times):.0f} ms, worst {max(times):.0f} ms")
-    for count in (50, 1000):
-        tasks = [replace(task, files=("app.py",), needs=()) for task in random_tasks(Random(0), count)]
-        print(f"{count} tasks on one file: {milliseconds(tasks):.0f} ms")
-    for name, world in WORLDS.items() if "--coverage" in sys.argv else ():
-        times, costs = coverage(world, repositories=200, unseen=3, seed=2026)
-        print(f"simulated, {name}: the 80% range held {times:.0%} of times and {costs:.0%} of costs")
+        figures.append(Figure(f"forecast, {count:,} tasks", median(times), "ms", limit=100 if count == 50 else None))
+    crowded = [replace(task, files=("app.py",), needs=()) for task in random_tasks(Random(0), 1000)]
+    return [*figures, Figure("forecast, 1,000 tasks on one file", milliseconds(crowded), "ms")]
 
 
 if __name__ == "__main__":
-    main()
+    print(table(measure()))
+    for name, world in WORLDS.items() if "--coverage" in sys.argv else ():
+        times, costs = coverage(world, repositories=200, unseen=3, seed=2026)
+        print(f"simulated, {name}: the 80% range held {times:.0%} of times and {costs:.0%} of costs")

@@ -1,13 +1,4 @@
-"""What a mission costs beyond its agents' own time: the real runner, git and SDK, with a scripted model on loopback.
-
-Usage: python -m tests.benchmarks.missions
-
-The 40 tasks are independent. For each, the model waits 3 to 6.9 s, then has one file committed and reports; the
-orchestrator answers at once, and merges. The ideal schedule is those waits alone, longest first on 8 agents; one
-agent's time is their sum. The mission's time runs from the green light to the end, as journalled: it holds the SDK's
-import, the worktrees, the commits, the merges and the orchestrator's turns. An idle runner has 8 agents waiting for the
-model.
-"""
+"""What a mission costs beyond its agents' own time: the real runner, git and SDK, with a scripted model."""
 
 import heapq
 import os
@@ -25,6 +16,7 @@ from orchestrator.mission import events as ev
 from orchestrator.rehearsal.exchange import call, reply
 from orchestrator.rehearsal.server import MessagesServer
 from orchestrator.runner.journal import Journal
+from tests.benchmarks.figures import Figure
 from tests.benchmarks.terminal import Terminal
 from tests.orchestrator.stage import KEY, Model, Stage, commit, report, wait_for
 
@@ -106,19 +98,18 @@ def measure_schedule():
             collecting.append(assigned_at - reported_at[previous[event.agent]])
             preparing.append(prepared_at[event.task] - assigned_at)
         previous[event.agent] = event.task
-    ideal = ideal_seconds(WAITS.values())
-    return {
-        "report to the agent's next first request, median (ms)": (median(gaps) * 1000, 150),
-        "of which collecting its work (ms)": (median(collecting) * 1000, None),
-        "of which resetting its worktree (ms)": (median(preparing) * 1000, None),
-        "the quickest of these handovers (ms)": (min(gaps) * 1000, None),
-        "40 tasks on 8 agents, green light to end (s)": (end - start, None),
-        "of which before the first request (s)": (min(asked_at.values()) - start, None),
-        "of which after the last report (s)": (end - max(reported_at.values()), None),
-        "ideal schedule (s)": (ideal, None),
-        "mission ÷ ideal schedule": ((end - start) / ideal, 1.10),
-        "one agent's time ÷ mission": (sum(WAITS.values()) / (end - start), None),
-    }
+    ideal, alone, seconds = ideal_seconds(WAITS.values()), sum(WAITS.values()), end - start
+    name = f"mission, {len(WAITS)} tasks on {AGENTS} agents"
+    return [
+        Figure(name, seconds, "s", {"ideal schedule": ideal}, within=1.1, charted=True),
+        Figure("… before its first request", min(asked_at.values()) - start, "s"),
+        Figure("… after its last report", end - max(reported_at.values()), "s"),
+        Figure("the same mission, beside one agent", seconds, "s", {"one agent": alone}, charted=True),
+        Figure("report to the agent's next request", median(gaps) * 1000, "ms", limit=150),
+        Figure("… collecting its work", median(collecting) * 1000, "ms"),
+        Figure("… resetting its worktree", median(preparing) * 1000, "ms"),
+        Figure("… the quickest handover", min(gaps) * 1000, "ms"),
+    ]
 
 
 def measure_waiting():
@@ -148,25 +139,12 @@ def measure_waiting():
     finally:
         model.release()
         replies.put(reply(report()))
-    return {
-        "journalled step to its card on screen, median (ms)": (median(delays) * 1000, 200),
-        "idle runner (% of a core)": (idle, 1),
-        "runner with 8 builtin agents, resident (MB)": (megabytes, 200),
-    }
+    return [
+        Figure("journalled step to its card on screen", median(delays) * 1000, "ms", limit=200),
+        Figure("idle runner", idle, "% of a core", limit=1),
+        Figure(f"memory of a runner with {AGENTS} builtin agents", megabytes, "MB", limit=200),
+    ]
 
 
 def measure():
-    """By measure: the figure, and the most it should be."""
-    return measure_schedule() | measure_waiting()
-
-
-def table(results):
-    lines = ["| Measure | Figure | Target | Met |", "|---|--:|--:|---|"]
-    for name, (figure, target) in results.items():
-        verdict = f"{target:g} | {'yes' if figure <= target else 'no'}" if target else " | "
-        lines.append(f"| {name} | {figure:.{0 if figure >= 100 else 2}f} | {verdict} |")
-    return "\n".join(lines)
-
-
-if __name__ == "__main__":
-    print(table(measure()))
+    return measure_schedule() + measure_waiting()

@@ -1,0 +1,63 @@
+"""Every benchmark, as one table and one chart. docs/benchmarks.md has the method."""
+
+import os
+import platform
+import subprocess
+from pathlib import Path
+
+import click
+
+from tests.benchmarks import board, footprint, forecast, importing, missions, tools
+from tests.benchmarks.chart import chart
+from tests.benchmarks.figures import table, with_block
+
+ROOT = Path(__file__).parents[2]
+PAGE = ROOT / "docs/benchmarks.md"
+PARTS = {
+    "board": board.measure,
+    "footprint": lambda _sizes: footprint.measure(),
+    "missions": lambda _sizes: missions.measure(),
+    "forecast": lambda _sizes: forecast.measure(),
+    "import": lambda sizes: importing.measure(max(sizes)),
+}
+
+
+def conditions(peers):
+    git = subprocess.run(["git", "--version"], capture_output=True, text=True, check=True).stdout.split()[2]
+    programs = [f"Python {platform.python_version()}", f"git {git}", *(f"{p.name} {p.version()}" for p in peers)]
+    return f"Measured on {os.cpu_count()} cores, {platform.system()} {platform.machine()}, with {', '.join(programs)}."
+
+
+@click.command(help="Run the benchmarks, or only the parts named. They take about 9 minutes, and want a quiet machine.")
+@click.argument("parts", nargs=-1, type=click.Choice(list(PARTS)))
+@click.option("--cards", "sizes", multiple=True, type=click.IntRange(50), help="A board's size. Repeat for more.")
+@click.option("--write", is_flag=True, help="Put the table and the chart in docs/. The chart goes to dist/ otherwise.")
+def main(parts, sizes, write):
+    if write and (parts or sizes):
+        raise click.UsageError("--write replaces the whole table: name no part and no size.")
+    with_peers = not parts or {"board", "footprint"} & set(parts)
+    peers = [kind for kind in tools.installed() if kind in tools.PEERS] if with_peers else []
+    missing = [kind for kind in tools.PEERS if with_peers and kind not in peers]
+    for kind in missing:
+        click.echo(f"{kind.name} is left out: no `{kind.program}` on PATH. Install it with: {kind.install}", err=True)
+    if write and missing:
+        raise click.ClickException("The manual's table needs every peer.")
+
+    figures = []
+    for part in dict.fromkeys(parts or PARTS):
+        click.echo(f"Measuring: {part}", err=True)
+        figures += PARTS[part](sorted(set(sizes)) or board.SIZES)
+    report = f"{conditions(peers)}\n\n{table(figures)}"
+    click.echo(report)
+
+    if any(figure.charted for figure in figures):
+        drawing = ROOT / ("docs" if write else "dist") / "benchmarks.svg"
+        drawing.parent.mkdir(exist_ok=True)
+        drawing.write_text(chart(figures))
+        click.echo(f"The chart is in {drawing}", err=True)
+    if write:
+        picture = "![The main figures of the table below, as bars](benchmarks.svg)"
+        PAGE.write_text(with_block(PAGE.read_text(), "figures", f"{picture}\n\n{report}"))
+
+
+main(prog_name="./dev bench")
