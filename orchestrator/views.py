@@ -11,12 +11,15 @@ from orchestrator.mission.brief import Reason
 from orchestrator.mission.budgets import agent_seconds, minutes_allowed, minutes_left, seconds_spent
 from orchestrator.mission.queue import in_queue_order, reason_of
 from orchestrator.mission.state import Agent, Mission, Task, Usage
+from orchestrator.mission.statuses import SETTLED
 from orchestrator.reasons import explain
 from orchestrator.workspace.uncommitted import uncommitted_paths
 
 Json = dict[str, Any]
 
+WHOLE_BYTES = 100_000
 _MOST_NAMES = 20
+_MOST_SKIPPED = 100
 
 
 def _all_fields(data: msgspec.Struct) -> Json:
@@ -149,23 +152,43 @@ def status_view(mission: Mission) -> Json:
     }
 
 
-def mission_view(mission: Mission) -> Json:
-    brief = mission.brief
+def brief_view(mission: Mission) -> Json:
+    """What there is to plan. Any number of cards may be left out, and none of them calls for anything."""
+    brief, skipped = mission.brief, skipped_view(mission)
     return {
-        "name": mission.name,
-        "state": mission.phase,
-        "revision": mission.revision,
-        "settings": settings_view(mission),
-        "minutes_left": minutes_left(mission),
         "objective": brief.objective,
         "cards": msgspec.to_builtins(brief.cards),
-        "skipped": skipped_view(mission),
+        "skipped": skipped[-_MOST_SKIPPED:],
         "groups": [
             {"name": name, "speciality": group.speciality, "members": group.members, "tools": group.tools}
             for name, group in brief.groups.items()
         ],
+        "settings": settings_view(mission),
+    } | ({"more_skipped": len(skipped) - _MOST_SKIPPED} if len(skipped) > _MOST_SKIPPED else {})
+
+
+def mission_view(mission: Mission) -> Json:
+    """Abridged when it is long, since it goes into a model's context each time that it is asked for."""
+    view: Json = {
+        "name": mission.name,
+        "state": mission.phase,
+        "revision": mission.revision,
+        "minutes_left": minutes_left(mission),
+        **brief_view(mission),
         "tasks": [task_view(task, mission) for task in mission.tasks.values()],
     }
+    if len(msgspec.json.encode(view)) <= WHOLE_BYTES:
+        return view
+    return view | {
+        "abridged": "The mission is large: cards and tasks are given in short. The user has all in `status --json`.",
+        "cards": [{"id": card.id} for card in mission.brief.cards],
+        "tasks": list(map(_in_short, view["tasks"])),
+    }
+
+
+def _in_short(task: Json) -> Json:
+    keys = ("id", "status") if task["status"] in SETTLED else ("id", "status", "title", "agent", "reason")
+    return {key: task[key] for key in keys if task[key]}
 
 
 def team_view(mission: Mission) -> Json:

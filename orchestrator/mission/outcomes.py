@@ -7,7 +7,7 @@ from orchestrator.mission.decision import Decision
 from orchestrator.mission.follow_up import owed_by_orchestrator
 from orchestrator.mission.overlap import WARNING
 from orchestrator.mission.sending_back import send_back
-from orchestrator.mission.state import Approval, Task
+from orchestrator.mission.state import Approval, Mission, Task
 from orchestrator.mission.steering import may_merge_again, request_merge
 
 MAX_STEPS = 50
@@ -125,7 +125,7 @@ def _end_turn(decision: Decision, turn: cmd.EndTurn) -> None:
         if mission.live and mission.phase != "proposed":
             decision.emit(ev.TookOver(Reason("orchestrator_failed", detail=turn.failure.detail or turn.failure.code)))
         elif not mission.ended:
-            decision.emit(ev.PlanningFailed(turn.failure))
+            decision.emit(ev.PlanningFailed(_for_the_planner(turn.failure, mission)))
         return
     # It may ask the user a question before it plans.
     owed = Reason("plan_owed") if mission.phase == "planning" and "?" not in turn.answer else None
@@ -142,6 +142,13 @@ def _end_turn(decision: Decision, turn: cmd.EndTurn) -> None:
         decision.emit(
             ev.TookOver(Reason("orchestrator_idle")) if mission.live else ev.PlanningFailed(Reason("no_plan"))
         )
+
+
+def _for_the_planner(failure: Reason, mission: Mission) -> Reason:
+    """An agent's failure would advise splitting a task, and there is none yet."""
+    too_long = failure.code == "context_full" or failure == Reason("model_stuck", detail="max_tokens")
+    cards = len(mission.brief.cards)
+    return Reason("too_many_cards", detail=str(cards)) if too_long and cards > 1 and not mission.launch else failure
 
 
 def _suspend(decision: Decision, reason: Reason) -> None:

@@ -1,6 +1,9 @@
 """A mission's journal: a header, then one line per decision, so that a crash never leaves half of one."""
 
 import time
+import zlib
+from collections import deque
+from collections.abc import Iterator
 from typing import TYPE_CHECKING, Union
 
 import msgspec
@@ -14,9 +17,12 @@ from orchestrator.mission import events as ev
 from orchestrator.mission.apply import apply, opened
 from orchestrator.mission.outlook import without_runner
 from orchestrator.mission.state import Mission
+from orchestrator.runner import checkpoint
+from orchestrator.runner.checkpoint import Checkpoint, Position
 from orchestrator.runner.folder import MissionFolder
 
 FORMAT = 1
+CHECKPOINT_LINES = 200  # Whoever has had to replay so many spares the next reader.
 
 if TYPE_CHECKING:
     AnyEvent = ev.Event
@@ -56,28 +62,39 @@ class Journal:
         self.folder = folder
         self.has_runner = False
         self.written_at = 0.0
-        self._offset = self._line = 0
+        self._position = Position()
 
     def read(self) -> list[Entry]:
         """Take in what was written since the last call, and return it."""
+        return list(self._entries())
+
+    def skip_to_end(self) -> None:
+        """The first reading, for whoever wants the state and not the way to it."""
+        if known := checkpoint.load(self.folder.journal):
+            self._position, self.written_at, self.recorded = known.position, known.written_at, known.mission
+        skipped = self._position.lines
+        deque(self._entries(), maxlen=0)
+        if self._position.lines - skipped >= CHECKPOINT_LINES:
+            checkpoint.save(self.folder.journal, Checkpoint(self._position, self.written_at, self.recorded))
+
+    def _entries(self) -> Iterator[Entry]:
         # A runner that is seen dead wrote its last line before; one that starts meanwhile is seen afterwards.
         alive = self.folder.has_runner()
-        lines, offset = jsonl.read_from(self.folder.journal, self._offset)
+        lines, offset = jsonl.read_from(self.folder.journal, self._position.offset)
         self.has_runner = alive or (bool(lines) and self.folder.has_runner())
-        entries = []
+        number, checksum = self._position.lines, self._position.checksum
         try:
             for line in lines:
-                self._line += 1
-                if self._line == 1:
+                number, checksum = number + 1, zlib.crc32(line + b"\n", checksum)
+                if number == 1:
                     self._require_known(msgspec.json.decode(line, type=Header))
                 else:
-                    entries.append(self._take(_decoder.decode(line)))
+                    yield self._take(_decoder.decode(line))
             self.recorded  # noqa: B018 - there is none if the journal is empty
         except (msgspec.DecodeError, ValueError, LookupError, AttributeError):
             message = _("{path}:{line}: this journal is damaged. Its branches are intact; move its folder away.")
-            raise Refusal(message.format(path=self.folder.journal, line=self._line or 1)) from None
-        self._offset = offset
-        return entries
+            raise Refusal(message.format(path=self.folder.journal, line=number or 1)) from None
+        self._position = Position(offset, number, checksum)
 
     def _require_known(self, header: Header) -> None:
         if header.format > FORMAT:
@@ -100,5 +117,5 @@ class Journal:
 
 def read_journal(folder: MissionFolder) -> Journal:
     journal = Journal(folder)
-    journal.read()
+    journal.skip_to_end()
     return journal

@@ -1,16 +1,21 @@
 """Live output: what a model thinks, says, calls and gets back. Text comes in pieces, as it is streamed."""
 
+import re
 from collections.abc import Iterable
+from itertools import groupby
 from pathlib import Path
 from typing import Any
 
 import msgspec
 
 from orchestrator import jsonl
+from orchestrator.i18n import _
 from orchestrator.runtimes.protocol import Output
 
 _TAIL_BYTES = 200_000
 _RESULT_CHARACTERS = 2000
+READ_CHARACTERS = 30_000
+_CUT_BY_COMMAND = re.compile(r"\n\[\.\.\. (\d{1,18}) bytes cut \.\.\.\]\n")  # As `run_in` marks it.
 STREAMED = ("text", "thinking")
 PREFIXES = {"thinking": "∴ ", "text": "", "tool": "▸ ", "result": "  ", "note": "! ", "message": "» "}
 
@@ -23,7 +28,12 @@ def of_call(tool: str, arguments: Any) -> Output:
 
 
 def of_result(text: str) -> Output:
-    return Output("result", _clipped(text.strip(), _RESULT_CHARACTERS))
+    """A long one says how long it was on its last line, which every reader shows."""
+    if len(text := text.strip()) <= _RESULT_CHARACTERS:
+        return Output("result", text)
+    size = len(_CUT_BY_COMMAND.sub("", text).encode(errors="replace")) + sum(map(int, _CUT_BY_COMMAND.findall(text)))
+    note = _("[{count} bytes in all: only the start and the end are kept]").format(count=size)
+    return Output("result", f"{_clipped(text, _RESULT_CHARACTERS)}\n{note}")
 
 
 def _clipped(text: str, length: int) -> str:
@@ -44,11 +54,9 @@ class OutputReader:
 
 def joined(pieces: Iterable[Output]) -> list[Output]:
     whole: list[Output] = []
-    for piece in pieces:
-        if whole and piece.kind in STREAMED and (whole[-1].kind, whole[-1].subagent) == (piece.kind, piece.subagent):
-            whole[-1] = Output(piece.kind, whole[-1].text + piece.text, piece.subagent)
-        else:
-            whole.append(piece)
+    for (kind, subagent), alike in groupby(pieces, lambda piece: (piece.kind, piece.subagent)):
+        run = list(alike)
+        whole += [Output(kind, "".join(piece.text for piece in run), subagent)] if kind in STREAMED else run
     return whole
 
 
@@ -59,7 +67,14 @@ def lead_of(piece: Output) -> str:
 
 def last_lines(path: Path, count: int) -> str:
     pieces = joined(OutputReader(path).read())
-    return "\n".join([lead_of(piece) + line for piece in pieces for line in piece.text.splitlines()][-count:])
+    text = "\n".join([lead_of(piece) + line for piece in pieces for line in piece.text.splitlines()][-count:])
+    return ending_of(text, READ_CHARACTERS)
+
+
+def ending_of(text: str, characters: int, lines: int = 10**9) -> str:
+    """Its end, under a line that says so if that is not all of it."""
+    kept = "".join(text[-characters:].splitlines(keepends=True)[-lines:])
+    return text if kept == text else _("[what came before is not shown]") + "\n" + kept
 
 
 def last_answer(path: Path) -> str:

@@ -19,7 +19,7 @@ from orchestrator.config import load_config
 from orchestrator.i18n import _
 from orchestrator.mission import events as ev
 from orchestrator.mission.apply import apply, opened
-from orchestrator.mission.brief import MAX_TASKS, Brief, Reason, Refused
+from orchestrator.mission.brief import MAX_TASKS, Brief, Reason, Refused, SentCard
 from orchestrator.mission.decide import decide
 from orchestrator.mission.offline import offline_plan
 from orchestrator.mission.state import Mission, Notice
@@ -32,9 +32,11 @@ from orchestrator.runner.journal import Journal, append_entry, create_journal, r
 from orchestrator.runner.missions import journals, on_board
 from orchestrator.runner.output import last_answer
 from orchestrator.runner.past import calibration_from
+from orchestrator.runner.prompts import ANSWER_TOKENS
 from orchestrator.workspace.repository import Repository
 
-_MOST_BYTES = 600_000  # About 150,000 tokens of cards.
+_MOST_BYTES = 600_000  # About 150,000 tokens.
+_MOST_CARDS = ANSWER_TOKENS // 64  # The barest task takes about so many, and a plan is one answer.
 
 
 @dataclass(frozen=True)
@@ -89,8 +91,10 @@ def _brief(store: Store, repository: Repository, request: PlanRequest, name: str
             raise Refusal("\n".join([_("No card can be planned. Put these right, then plan again:"), *reasons]))
         message = _('The column "{column}" is empty. Add a card with: pupitre add TITLE --column {column}')
         raise Refusal(message.format(column=request.column))
-    if len(cards) > MAX_TASKS or (not request.offline and len(msgspec.json.encode(cards)) > _MOST_BYTES):
+    if len(cards) > MAX_TASKS:
         raise Refused("too_many_cards", detail=str(len(cards)))
+    if not request.offline:
+        _require_within_reach(cards, request.objective)
     overrides = {
         "agents": request.agents,
         "minutes": request.minutes,
@@ -119,6 +123,22 @@ def _brief(store: Store, repository: Repository, request: PlanRequest, name: str
     if not request.offline and not config.api_key and brief.program(brief.orchestrator.runtime).kind == "builtin":
         raise Refusal(explain(Reason("no_key")) + " " + _("To plan with no model, add --offline."))
     return brief
+
+
+def _require_within_reach(cards: Sequence[SentCard], objective: str | None) -> None:
+    """Of a model, which must read it all at once, and answer at once."""
+    if len(cards) > _MOST_CARDS:
+        message = _(
+            "A plan for {count} cards does not fit in one answer of the model: the limit is {most}. "
+            "Send a selection or a smaller column, or plan offline."
+        )
+        raise Refusal(message.format(count=len(cards), most=_MOST_CARDS))
+    if (size := len(msgspec.json.encode([cards, objective]))) > _MOST_BYTES:
+        message = _(
+            "That is {size} kB of text, and the model is sent at most {most} kB. "
+            "Send fewer cards, or move the long texts to files of the repository and name them."
+        )
+        raise Refusal(message.format(size=-(-size // 1000), most=_MOST_BYTES // 1000))
 
 
 def _replaced(known: list[Journal], store: Store, request: PlanRequest) -> Journal | None:

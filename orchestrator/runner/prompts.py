@@ -18,6 +18,8 @@ from orchestrator.specialists import contract
 REPORT_REMINDER = (
     "You have not called `report`. Finish and commit, then call it; if you cannot, report blocked or failed."
 )
+ANSWER_TOKENS = 32_000  # What the builtin runtime asks for.
+_MANY_CARDS = 50
 _MOST_LESSONS = 10
 _LANGUAGES = {"fr": "French", "en": "English"}
 
@@ -64,10 +66,15 @@ def first_message_of_task(mission: Mission, task: Task, worktree: Path, top: Pat
 
 
 def first_message_of_mission(mission: Mission, top: Path) -> str:
-    view = views.mission_view(mission)
-    facts = {key: view[key] for key in ("objective", "cards", "skipped", "groups", "settings") if view[key]}
-    lessons = _lessons(mission.brief.calibration)
-    return f"Plan the mission {mission.name}.{_subfolder(mission, top)}\n\n{_json(facts)}\n\n{lessons}"
+    facts = {key: value for key, value in views.brief_view(mission).items() if value}
+    parts = [f"Plan the mission {mission.name}.{_subfolder(mission, top)}", _json(facts)]
+    if (cards := len(mission.brief.cards)) > _MANY_CARDS:
+        parts.append(
+            f"A plan cannot be sent in pieces, and one answer holds {ANSWER_TOKENS} tokens, thinking included: about "
+            f"{ANSWER_TOKENS // cards} for each card. Join cards into fewer tasks, and keep instructions short. "
+            "Each agent is given its cards' own words."
+        )
+    return "\n\n".join([*parts, _lessons(mission.brief.calibration)])
 
 
 def _lessons(past: Calibration) -> str:

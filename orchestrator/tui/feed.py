@@ -20,6 +20,7 @@ from orchestrator.runner.journal import Journal
 from orchestrator.runner.missions import on_board
 from orchestrator.runner.write_back import catch_up, unwritten_cards
 from orchestrator.tui.landing import Landing
+from orchestrator.tui.pace import rest_after
 
 # A clock that turns, a runner that dies and a HEAD that moves write nothing in the missions' folder.
 _LOOK_SECONDS = 1.0
@@ -63,7 +64,12 @@ class MissionFeed:
         self._git_due = 0.0
         # The user may yet run git init.
         folder = missions_dir(store.root) or store.root / ".git" / "pupitre" / "missions"
-        self.watcher = Watcher(folder, self.read, rescan=_LOOK_SECONDS)
+        self.watcher = Watcher(folder, self._read_and_rest, rescan=_LOOK_SECONDS)
+
+    def _read_and_rest(self) -> None:
+        started = time.thread_time()
+        self.read()
+        time.sleep(rest_after(time.thread_time() - started))
 
     def read(self) -> None:
         with self._lock:
@@ -96,9 +102,11 @@ class MissionFeed:
                 opening = file.read(_OPENING_BYTES)
             if opening in self._damaged:
                 continue
-            known, journal = self._journals.get(folder.name) or (opening, Journal(folder))
+            known, journal = self._journals.get(folder.name) or (None, Journal(folder))
             journal = journal if known == opening else Journal(folder)
             try:
+                if history and known != opening:
+                    journal.skip_to_end()
                 entries = journal.read()
             except Refusal as refusal:
                 if folder.journal.exists():

@@ -1,5 +1,7 @@
 """The forecast in the mission panel."""
 
+import time
+
 from orchestrator.display import forecast as shown
 from orchestrator.forecast.predict import Forecast, predict
 from orchestrator.i18n import _
@@ -9,6 +11,7 @@ from orchestrator.workspace.uncommitted import uncommitted_paths
 
 _STALE_SECONDS = 15
 _WARNINGS_IN_SHORT = 2
+_SHARE = 0.03  # Of a core, while the mission runs: a long one changes many times in the time of one forecast.
 
 
 class Forecaster:
@@ -17,20 +20,20 @@ class Forecaster:
     def __init__(self) -> None:
         self._grounds: object = None
         self._forecast: Forecast | None = None
+        self._terms: object = None
+        self._rested_at = 0.0
 
     def paragraphs(self, mission: Mission, width: int) -> list[Paragraph]:
         uncommitted = uncommitted_paths(mission)
         tasks = [(task.spec, task.status, task.stage, task.agent) for task in mission.tasks.values()]
-        grounds = (
-            mission.phase,
-            mission.settings,
-            tasks,
-            mission.timings,
-            mission.elapsed // _STALE_SECONDS,
-            uncommitted,
-        )
-        if grounds != self._grounds:
-            self._grounds, self._forecast = grounds, predict(mission, uncommitted)
+        terms = (mission.phase, mission.settings, mission.revision, len(tasks), uncommitted)
+        grounds = (terms, tasks, mission.timings, mission.elapsed // _STALE_SECONDS)
+        # The clock of a running mission calls again within a second.
+        resting = mission.phase == "running" and terms == self._terms and time.monotonic() < self._rested_at
+        if grounds != self._grounds and not resting:
+            started = time.thread_time()
+            self._terms, self._grounds, self._forecast = terms, grounds, predict(mission, uncommitted)
+            self._rested_at = time.monotonic() + (time.thread_time() - started) / _SHARE
         return _paragraphs(self._forecast, mission, width) if self._forecast else []
 
     def in_short(self) -> list[Paragraph]:

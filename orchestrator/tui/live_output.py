@@ -3,12 +3,15 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from orchestrator.runner.output import PREFIXES, OutputReader, joined, lead_of
+from msgspec.structs import replace
+
+from orchestrator.runner.output import PREFIXES, OutputReader, ending_of, joined, lead_of
 from orchestrator.runtimes.protocol import Output
 from orchestrator.tui.page import Page, Paragraph, say
 
 _LOOK_SECONDS = 0.05
 _KEPT_PIECES = 300
+_KEPT_CHARACTERS, _KEPT_LINES = 20_000, 400  # Of one piece: a program's whole output is one.
 _RESULT_LINES = 6
 _TONES = {"text": "plain", "thinking": "muted", "tool": "label", "result": "muted", "note": "warning"}
 
@@ -40,7 +43,10 @@ class LiveOutput(Page):
 
     def _look(self) -> None:
         if self._reader and self.region and (news := self._reader.read()):
-            self._pieces = joined([*self._pieces, *news])[-_KEPT_PIECES:]
+            self._pieces = [
+                replace(piece, text=ending_of(piece.text, _KEPT_CHARACTERS, _KEPT_LINES))
+                for piece in joined([*self._pieces, *news])[-_KEPT_PIECES:]
+            ]
             self._draw()
 
     def _draw(self) -> None:

@@ -1,6 +1,7 @@
 """One mission, from its planning to its end."""
 
 import asyncio
+import time
 from collections.abc import Callable
 from functools import partial
 
@@ -10,33 +11,29 @@ from textual.binding import Binding
 from textual.containers import Horizontal
 from textual.content import Content
 from textual.screen import Screen
-from textual.widgets import Button, Static
+from textual.widgets import Static
 
 from kanban.text import one_line
 from kanban.tui.bars import KeyBar
 from kanban.tui.commands import Command, key_label
-from kanban.tui.dialogs import Confirm, Menu, toast
+from kanban.tui.dialogs import Menu
 from kanban.tui.refusals import refusals_shown
-from orchestrator.config import load_config
-from orchestrator.display import progress, words
+from orchestrator.display import progress
 from orchestrator.i18n import _
 from orchestrator.mission.state import Mission, Task
-from orchestrator.runner.client import send
 from orchestrator.runner.folder import MissionFolder
-from orchestrator.runner.journal import Journal
 from orchestrator.tui.actions import Actions
 from orchestrator.tui.chat import awaits_answer
-from orchestrator.tui.forecast import Forecaster
+from orchestrator.tui.drafting import Drafter
+from orchestrator.tui.launch_button import LAUNCH_KEY, LaunchButton
 from orchestrator.tui.notice import NoticeBar
-from orchestrator.tui.page import Paragraph, say, sections
-from orchestrator.tui.panes import SHEETS, Panes, tab_titles
+from orchestrator.tui.pace import rest_after
+from orchestrator.tui.page import say, sections
+from orchestrator.tui.panes import SHEETS, WIDE, Panes, tab_titles
 from orchestrator.tui.selection import selected_task
-from orchestrator.tui.sheets import Sheet, log_lines, plan_sheet, reports_sheet
+from orchestrator.tui.sheets import Sheet
 from orchestrator.tui.tabs import TabBar
-from orchestrator.tui.team import team_sheet
-
-LAUNCH_KEY = "y"
-_WIDE = 130
+from orchestrator.waiting import happens
 
 
 class MissionScreen(Screen[None]):
@@ -51,21 +48,18 @@ class MissionScreen(Screen[None]):
         self._mission = self._drawn = mission
         self._plan_again = plan_again
         self._changed = asyncio.Event()
+        self._asked = asyncio.Event()  # For another tab, which does not wait.
         self._tab = next(iter(tab_titles(mission)))
         self._sheet_tab = "overview"
         self._drawn_tab = ""
-        self._first_revision: int | None = None
-        self._forecaster = Forecaster()
-        self._journal = Journal(folder)
-        self._log: list[Paragraph] = []
-        self._launching = self._gone = self._questioned = False
+        self._drafter = Drafter(folder)
+        self._gone = self._questioned = False
         self._headline = Static(id="headline")
         self._notice = NoticeBar()
         self._tabs = TabBar()
         self.panes = Panes(folder, mission)
         self._footing = Static(id="footing")
-        self._button = Button(Content(f"{words.LAUNCH_ACTION} ({LAUNCH_KEY})"), "primary", id="launch", compact=True)
-        self._button.can_focus = self._button.display = False
+        self._button = LaunchButton(folder, self._changed.set, self._leave_unless_typing)
         self._keys = KeyBar()
 
     def compose(self) -> ComposeResult:
@@ -105,38 +99,25 @@ class MissionScreen(Screen[None]):
         return selected_task(self._drawn, self.panes.main.selected)
 
     async def _keep_drawn(self) -> None:
-        """Changes that come during a drawing make one more, however many they are."""
+        """Changes that come during a drawing, or the rest after it, make one more, however many they are."""
         while True:
             self._changed.clear()
-            mission, tab = self._mission, self._sheet_tab
+            self._asked.clear()
+            mission, tab, started = self._mission, self._sheet_tab, time.monotonic()
             with refusals_shown(self.app):
-                self._draw(mission, tab, await asyncio.to_thread(self._sheet, mission, tab, self.app.size.width))
+                sheet = await asyncio.to_thread(self._drafter.sheet, mission, tab, self.app.size.width)
+                self._draw(mission, tab, sheet)
+            if mission.phase == "running":
+                await happens(self._asked, rest_after(time.monotonic() - started))
             await self._changed.wait()
-
-    def _sheet(self, mission: Mission, tab: str, screen: int) -> Sheet:
-        # Worked out, since the pane may not be laid out yet: its share of the screen, less its margins.
-        width = (screen * 3 // 5 if screen >= _WIDE else screen) - 6
-        if tab == "log":
-            self._log = [*self._log, *log_lines(self._journal.read())]
-            return Sheet(self._log, footing=mission.branch)
-        if tab == "reports":
-            return reports_sheet(mission)
-        if mission.ended or (mission.launch and not mission.having("proposed")):
-            return team_sheet(mission, self._forecaster.paragraphs(mission, width))
-        if mission.tasks:
-            forecast = self._forecaster.paragraphs(mission, width)
-            # On a small screen, the whole of it would push the tasks out of sight.
-            above, below = (forecast, []) if screen >= _WIDE else (self._forecaster.in_short(), forecast)
-            return plan_sheet(mission, load_config(), above, below)
-        return Sheet([], footing=_("Nothing starts before your green light."))
 
     def _draw(self, mission: Mission, tab: str, sheet: Sheet) -> None:
         before, panes = self._drawn, self.panes
         if (before.summary, before.ended, self._drawn_tab) != (mission.summary, mission.ended, tab):
-            panes.main.scroll_home(animate=False, immediate=True)
+            panes.main.start_over()
         self._drawn, self._drawn_tab = mission, tab
-        if mission.tasks and self._first_revision is None:
-            self._first_revision = mission.revision
+        if mission.tasks and self._button.first_revision is None:
+            self._button.first_revision = mission.revision
         if awaits_answer(mission) and not self._questioned:
             self._questioned = True
             self._open("chat")
@@ -149,14 +130,14 @@ class MissionScreen(Screen[None]):
             panes.aside.show(sheet.aside)
         panes.main.show(sheet.main if panes.aside.display else sections(sheet.main, sheet.aside), follow=tab == "log")
         panes.chat.show(mission)
-        footing = _("Launching…") if self._launching else sheet.footing
+        footing = _("Launching…") if self._button.disabled else sheet.footing
         if mission.phase == "proposed" and not panes.main.display:
             footing = _("Revision {revision} of the plan is ready: esc shows it.").format(revision=mission.revision)
         if (content := Content(one_line(footing))) != self._footing.content:
             self._footing.update(content)
 
     def _arrange(self) -> None:
-        self.panes.set_out(self._drawn, self._tab, wide=self.app.size.width >= _WIDE)
+        self.panes.set_out(self._drawn, self._tab, wide=self.app.size.width >= WIDE)
         self._tabs.titles, self._tabs.active = tab_titles(self._drawn), self._tab
         self._button.display = self._plan_in_sight
         self._follow_selection()
@@ -185,6 +166,7 @@ class MissionScreen(Screen[None]):
             self._sheet_tab = tab
         self._arrange()
         self.set_focus(self.panes.chat.entry if tab == "chat" and typing else self.panes.page_of(tab))
+        self._asked.set()
         self._changed.set()
 
     def _commands(self) -> list[Command]:
@@ -279,23 +261,9 @@ class MissionScreen(Screen[None]):
 
     def _green_light(self) -> None:
         """For the plan that is drawn, even if the journal already has a later one."""
-        if self._plan_in_sight and not self._launching:
-            # The app's worker, so that a refusal is still shown to a user who has left the screen.
-            self.app.run_worker(self._launch(self._drawn))
-            self._launching = self._button.disabled = True
+        if self._plan_in_sight:
+            self._button.launch(self._drawn)
 
-    async def _launch(self, mission: Mission) -> None:
-        app = self.app
-        # A new plan may have been drawn an instant before the key was pressed.
-        question = _("The plan has changed since you opened it. Launch revision {revision}?")
-        if mission.revision == self._first_revision or await app.push_screen_wait(
-            Confirm(question.format(revision=mission.revision), _("Launch"))
-        ):
-            self._changed.set()
-            with refusals_shown(app):
-                await asyncio.to_thread(send, self.folder, "launch", revision=mission.revision)
-                toast(app, _("Launched on {branch}. Press o to follow it.").format(branch=mission.branch))
-                if not self._typing:
-                    self._leave()
-        self._launching = self._button.disabled = False
-        self._changed.set()
+    def _leave_unless_typing(self) -> None:
+        if not self._typing:
+            self._leave()

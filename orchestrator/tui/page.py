@@ -1,7 +1,7 @@
 """Scrolling text, drawn by the line so that a plan of any length stays quick. It takes no markup."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 from rich.cells import cell_len
 from rich.text import Text
@@ -17,8 +17,7 @@ TONES = ("plain", "strong", "muted", "frame", "label", "active", "good", "warnin
 Span = tuple[str, str]  # Words, and their tone.
 
 
-@dataclass(frozen=True)
-class Paragraph:
+class Paragraph(NamedTuple):
     """`lead` starts the first line, and the others hang under it; a `bar` starts every line.
 
     Paragraphs with the same `key` are selected together.
@@ -28,6 +27,9 @@ class Paragraph:
     lead: Span = ("", "plain")
     bar: bool = False
     key: str = ""
+
+
+Row = Text | Paragraph  # A paragraph that fits on one row becomes a `Text` only when it comes into sight.
 
 
 def say(text: str, tone: str = "plain", lead: str = "") -> Paragraph:
@@ -40,11 +42,15 @@ def sections(*blocks: Sequence[Paragraph]) -> list[Paragraph]:
 
 
 def keyed(key: str, block: Sequence[Paragraph]) -> list[Paragraph]:
-    return [replace(paragraph, key=key) for paragraph in block]
+    return [paragraph._replace(key=key) for paragraph in block]
 
 
 def titled(title: str, body: Sequence[Paragraph]) -> list[Paragraph]:
     return [say(title, "strong"), *body] if body else []
+
+
+def _text_of(paragraph: Paragraph) -> Text:
+    return Text.assemble(*((printable(words), tone) for words, tone in paragraph.spans))
 
 
 class Page(ScrollView, can_focus=True):
@@ -56,8 +62,8 @@ class Page(ScrollView, can_focus=True):
     def __init__(self, *, id: str) -> None:
         super().__init__(id=id)
         self._paragraphs: Sequence[Paragraph] = ()
-        self._wrapped: dict[tuple[Paragraph, int], list[Text]] = {}
-        self._rows: list[Text] = []
+        self._wrapped: dict[tuple[Paragraph, int], list[Row]] = {}
+        self._rows: list[Row] = []
         self._follows = False
         self._end = 0
         self.blocks: dict[str, range] = {}
@@ -68,6 +74,11 @@ class Page(ScrollView, can_focus=True):
         if paragraphs != self._paragraphs:
             self._paragraphs = paragraphs
             self._lay_out()
+
+    def start_over(self) -> None:
+        """Before other matter: it opens at its top, or at its end if it is followed."""
+        self.scroll_home(animate=False, immediate=True)
+        self._end = 0
 
     def on_resize(self) -> None:
         self._lay_out()
@@ -90,16 +101,18 @@ class Page(ScrollView, can_focus=True):
             self.scroll_to(y=self._end, animate=False, immediate=True, force=True)
         self.refresh()
 
-    def _wrap(self, paragraph: Paragraph, width: int) -> list[Text]:
-        text = Text.assemble(*((printable(words), tone) for words, tone in paragraph.spans))
-        indent = cell_len(paragraph.lead[0])
+    def _wrap(self, paragraph: Paragraph, width: int) -> list[Row]:
+        indent, plain = cell_len(paragraph.lead[0]), "".join(words for words, _tone in paragraph.spans)
         room = max(width - indent, 4)
-        rows = [text] if text.cell_len <= room and "\n" not in text.plain else text.wrap(self.app.console, room)
+        if plain.isprintable() and cell_len(plain) <= room:
+            return [paragraph]
+        rows = _text_of(paragraph).wrap(self.app.console, room)
         hanging = paragraph.lead if paragraph.bar else " " * indent
         return [Text.assemble(hanging if number else paragraph.lead, row) for number, row in enumerate(rows)]
 
     def row(self, index: int) -> Text:
-        return self._rows[index] if index < len(self._rows) else Text()
+        row = self._rows[index] if index < len(self._rows) else Text()
+        return Text.assemble(row.lead, _text_of(row)) if isinstance(row, Paragraph) else row
 
     def render_line(self, y: int) -> Strip:
         row, base = self.row(y + self.scroll_offset.y), self.rich_style

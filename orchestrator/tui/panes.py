@@ -12,6 +12,7 @@ from orchestrator.tui.live_output import LiveOutput
 from orchestrator.tui.page import Page
 from orchestrator.tui.selection import SelectingPage
 
+WIDE = 130  # Columns.
 SHEETS = ("overview", "reports", "log")  # The tabs that share the main pane.
 
 

@@ -2,8 +2,13 @@
 
 import asyncio
 
+from textual.screen import Screen
+
+from orchestrator import jsonl
 from orchestrator.rehearsal.exchange import call, reply, text
+from orchestrator.runtimes.protocol import Output
 from orchestrator.tui.diff_screen import DiffScreen
+from orchestrator.tui.live_output import LiveOutput
 from orchestrator.tui.patch import parse
 from tests.kanban.tui.driver import opened
 
@@ -216,3 +221,15 @@ def test_renamed_and_quoted_files_keep_their_names():
     renamed = "diff --git a/old b/new name\nsimilarity index 100%\nrename from old\nrename to new name\n"
     quoted = 'diff --git "a/é\\"" "b/é\\""\nBinary files differ'
     assert [file.path for file in parse(renamed + quoted).files] == ["new name", 'é"']
+
+
+async def test_of_a_flood_the_output_pane_lays_out_only_the_end(root, store, tmp_path):
+    path, pane = tmp_path / "output", LiveOutput(id="flood")
+    async with opened(root, (80, 24)) as board:
+        await board.app.push_screen(Screen())
+        await board.app.screen.mount(pane)
+        pane.follow(path)
+        for flood, ending in (("y\n" * 500_000, "Many lines."), ("y" * 1_000_000, " One line.")):
+            jsonl.append(path, Output("text", flood + ending))
+            await board.sees(ending.split()[-1])
+            assert pane.virtual_size.height < 1000 and pane.row(0).plain == "[what came before is not shown]"

@@ -1,0 +1,45 @@
+"""Make the sheet that the panel's main pane shows. It blocks, so call it off the UI thread."""
+
+from orchestrator.config import load_config
+from orchestrator.i18n import _
+from orchestrator.mission.state import Mission
+from orchestrator.runner.folder import MissionFolder
+from orchestrator.runner.journal import Journal
+from orchestrator.tui.forecast import Forecaster
+from orchestrator.tui.page import Paragraph, say
+from orchestrator.tui.panes import WIDE
+from orchestrator.tui.sheets import Sheet, log_lines, plan_sheet, reports_sheet
+from orchestrator.tui.team import team_sheet
+
+LOG_LINES = 2000
+
+
+class Drafter:
+    def __init__(self, folder: MissionFolder) -> None:
+        self._forecaster = Forecaster()
+        self._journal = Journal(folder)
+        self._log: list[Paragraph] = []
+
+    def sheet(self, mission: Mission, tab: str, screen_width: int) -> Sheet:
+        if tab == "log":
+            return self._log_sheet(mission)
+        if tab == "reports":
+            return reports_sheet(mission)
+        wide = screen_width >= WIDE
+        # Worked out, since the pane may not be laid out yet: its share of the screen, less its margins.
+        width = (screen_width * 3 // 5 if wide else screen_width) - 6
+        if mission.ended or (mission.launch and not mission.having("proposed")):
+            return team_sheet(mission, self._forecaster.paragraphs(mission, width))
+        if mission.tasks:
+            forecast = self._forecaster.paragraphs(mission, width)
+            # On a small screen, the whole of it would push the tasks out of sight.
+            above, below = (forecast, []) if wide else (self._forecaster.in_short(), forecast)
+            return plan_sheet(mission, load_config(), above, below)
+        return Sheet([], footing=_("Nothing starts before your green light."))
+
+    def _log_sheet(self, mission: Mission) -> Sheet:
+        self._log = [*self._log, *log_lines(self._journal.read())]
+        if len(self._log) > LOG_LINES:
+            earlier = _("For the earlier lines: pupitre mission log --name {name}").format(name=mission.name)
+            self._log = [say(earlier, "muted"), *self._log[-LOG_LINES:]]
+        return Sheet(self._log, footing=mission.branch)

@@ -1,0 +1,248 @@
+"""Whether time and memory grow faster than the work: each figure at a quarter of the size, then at the whole.
+
+Usage: python -m tests.benchmarks.scale [mission] [output]
+
+The runner, git, the SDK and the terminal are real; the model is scripted, on loopback, and answers at once. A mission
+of 400 tasks runs on 8 agents, from a board of 10,000 cards. Its runner is killed before the last task ends, its journal
+is padded with steps and token counts to 100,000 events, and it is read, then resumed to its end. Then an agent prints
+1 GB, in four ways. A key's time runs until the words that it brings into sight are drawn, in a terminal of 160x45:
+it jumps to an end of the longest column, or changes the panel's tab.
+"""
+
+import os
+import subprocess
+import sys
+import time
+from contextlib import contextmanager
+from statistics import median, quantiles
+
+import msgspec
+
+from kanban import edits
+from orchestrator import views
+from orchestrator.mission import events as ev
+from orchestrator.mission.state import Usage
+from orchestrator.rehearsal.exchange import reply, text
+from orchestrator.runner.journal import Entry, Journal
+from tests.benchmarks.board import DESCRIPTION, SETTLING_SECONDS
+from tests.benchmarks.missions import AGENTS, staged
+from tests.benchmarks.terminal import Terminal
+from tests.orchestrator.runtimes.programs import add_on, definition
+from tests.orchestrator.stage import Model, bash, commit, report, wait_for
+
+CARDS, TASKS, EVENTS, PRINTED = 10_000, 400, 100_000, 1_000_000_000
+SHARES = {"quarter": 0.25, "whole": 1}
+FLOODS = {"lines": "yes 'Some words that an agent prints.'", "one line": "cat /dev/zero"}
+# Keys to press in turn, each with words that it alone brings into sight.
+ENDS = {"G": "Omegacard", "g": "Alphacard"}
+TABS = {"2": "eported", "1": "At work"}
+# A child's peak memory starts from its parent's, so a small process starts the command.
+MEASURED = """
+import os, subprocess, sys
+_pid, status, usage = os.wait4(subprocess.Popen(sys.argv[1:], stdout=subprocess.DEVNULL).pid, 0)
+print(os.waitstatus_to_exitcode(status), usage.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3))
+"""
+
+
+class User(Terminal):
+    def seconds_for(self, key, word):
+        self.settle(0.3)
+        os.write(self._screen, key.encode())
+        return self.seconds_until(word, limit=40)
+
+    def key_delays(self, keys, until=lambda delays: len(delays) >= 6):
+        delays = []
+        while not delays or not until(delays):
+            delays += [self.seconds_for(key, word) for key, word in keys.items()]
+        return delays
+
+
+class Meter:
+    """What a process has used, as last seen. It leaves out the programs that the process starts."""
+
+    def __init__(self, process):
+        self._process = process
+        self.seconds = self.megabytes = 0
+
+    def look(self):
+        self.seconds = sum(self._process.cpu_times()[:2])
+        self.megabytes = max(self.megabytes, self._process.memory_info().rss / 1e6)
+
+
+def key_figures(where, delays):
+    slow = quantiles(delays, n=10, method="inclusive")[-1]
+    return {f"key, {where}, median (ms)": median(delays) * 1000, f"key, {where}, 9th decile (ms)": slow * 1000}
+
+
+def command_figures(name, stage, environment, *arguments, status=0):
+    start = time.perf_counter()
+    command = [sys.executable, "-S", "-c", MEASURED, "pupitre", *arguments]
+    done = subprocess.run(command, cwd=stage.root, env=environment, capture_output=True, text=True, check=True)
+    seconds, (exited, megabytes) = time.perf_counter() - start, done.stdout.split()
+    assert int(exited) == status, done.stderr
+    return {f"{name} (s)": seconds, f"{name}, peak (MB)": float(megabytes)}
+
+
+def fill_board(stage, cards, tasks):
+    for number in range(cards):
+        column, title = ("todo", f"task{number:03}") if number < tasks else ("backlog", f"Card {number}")
+        title = {tasks: "Alphacard", cards - 1: "Omegacard"}.get(number, title)
+        fields = {"title": title, "column": column, "rank": f"m{number:06}", "description": DESCRIPTION}
+        stage.store.path(f"c{number:05}-card").write_bytes(edits.new_card(fields))
+    time.sleep(SETTLING_SECONDS)
+    stage.pupitre("list")
+
+
+def pad_journal(folder, events):
+    """After each of its steps, an agent is made to mark it again and again, and to use tokens."""
+    entries = Journal(folder).read()
+    steps = sum(isinstance(event, ev.StepChanged) for entry in entries for event in entry.events)
+    repeats = -((sum(len(entry.events) for entry in entries) - events) // (2 * steps))
+    lines = folder.journal.read_bytes().splitlines()[:1]
+    for entry in entries:
+        lines.append(msgspec.json.encode(entry))
+        for step in (event for event in entry.events if isinstance(event, ev.StepChanged)):
+            used = ev.Used(step.task, "scripted", Usage(10, 10))
+            lines += [msgspec.json.encode(Entry(entry.at, [event])) for event in (step, used)] * repeats
+    folder.journal.write_bytes(b"\n".join(lines) + b"\n")
+
+
+def run_watched(stage, environment, model, tasks):
+    """All but the task that is held: half with the board on screen, and half with the panel."""
+    with User(["pupitre"], stage.root, environment) as user:
+        user.seconds_until("todo · ")
+        figures = key_figures("board at rest", user.key_delays(ENDS))
+        start, journal = time.perf_counter(), stage.journal()
+        stage.pupitre("launch", "--yes")
+        runner = Meter(*stage.runners())
+
+        def merged():
+            runner.look()
+            journal.read()
+            assert journal.recorded.phase == "running", journal.recorded.reason
+            return len(journal.recorded.having("merged"))
+
+        figures |= key_figures("board during it", user.key_delays(ENDS, lambda _: merged() >= tasks // 2))
+        user.seconds_for("o", "Reports")
+        figures |= key_figures("panel during it", user.key_delays(TABS, lambda _: merged() == tasks - 1))
+        answers = [view(journal.recorded) for view in (views.mission_view, views.team_view, views.queue_view)]
+        return figures | {
+            "mission (s)": time.perf_counter() - start,
+            "its runner, processor (s)": runner.seconds,
+            "its runner, peak (MB)": runner.megabytes,
+            "its board and panel (MB)": user.megabytes(),
+            "all its wake-up messages (kB)": sum(len(asked.news) for asked in model.orchestrator_asked[1:]) / 1e3,
+            "the largest of `mission`, `team`, `queue` (kB)": max(len(msgspec.json.encode(a)) for a in answers) / 1e3,
+        }
+
+
+def read_long_journal(stage, environment):
+    figures = command_figures("long journal: first `status`", stage, environment, "status")
+    for command in ("status", "mission log", "stats"):
+        figures |= command_figures(f"long journal: `{command}`", stage, environment, *command.split())
+    with User(["pupitre"], stage.root, environment) as user:
+        figures["long journal: on the board (s)"] = user.seconds_until("todo · ")
+        figures["long journal: panel (s)"] = user.seconds_for("o", "At work")
+        figures["long journal: Log tab (s)"] = user.seconds_for("3", ": merged")
+        figures |= key_figures("long journal", user.key_delays({"1": "At work", "3": ": merged"}))
+    return figures
+
+
+def measure_mission(share):
+    model, tasks = Model(), int(TASKS * share)
+    model.hold("task000")
+    # Once its conversation has been summarised, the script would take it for a new one and plan again.
+    model.on_news = lambda asked: reply(text("Noted.")) if asked.turn == 0 and "# So far" in asked.opening else None
+    with staged(model) as (stage, environment):
+        fill_board(stage, int(CARDS * share), tasks)
+        figures = command_figures("refusing the large column", stage, environment, "plan", "backlog", status=1)
+        figures |= command_figures("`plan`", stage, environment, "plan", "todo", "--agents", str(AGENTS))
+        figures |= run_watched(stage, environment, model, tasks)
+        stage.kill_runners()
+        model.release()
+        pad_journal(stage.journal().folder, int(EVENTS * share))
+        figures |= read_long_journal(stage, environment)
+        start = time.perf_counter()
+        stage.pupitre("mission", "resume")
+        figures["long journal: recovery (s)"] = time.perf_counter() - start
+        mission = stage.wait_until_parked()
+        assert mission.phase == "finished" and len(stage.files_on()) == tasks, mission.reason
+    return figures
+
+
+@contextmanager
+def flooding(runtime, command):
+    """An agent that runs the command once the file `go` is in its worktree, beside another that never ends."""
+    model = Model()
+    model.hold("waits")
+    command = f"until [ -e go ]; do sleep 0.05; done; rm go; {command}"
+    model.turns["prints"] = [reply(bash(command), commit("done", "done"), report())]
+    with staged(model) as (stage, environment):
+        if runtime == "Bash":
+            stage.add("prints")
+        else:
+            stage.configure(
+                definition("floods", "sh", "-c", f"{command}; touch done; git add done; git commit -qm Done")
+            )
+            add_on(stage, "floods", "prints")
+        stage.add("waits", minutes=1)
+        stage.launch("--offline")
+        wait_for(lambda: stage.task("prints").stage == "working" and "waits" in model.asked)
+        yield stage, environment
+        model.release()
+
+
+def measure_flood(name, runtime, command):
+    with flooding(runtime, command) as (stage, environment), User(["pupitre"], stage.root, environment) as user:
+        user.seconds_until("todo · ")
+        user.seconds_for("o", "At work")
+        runner, task = Meter(*stage.runners()), stage.task("prints")
+        runner.look()
+        before = runner.seconds
+        (stage.worktree(f"todo-{task.agent}") / "go").touch()
+
+        def over(_delays):
+            runner.look()
+            return stage.task("prints").status == "merged"
+
+        delays = user.key_delays(TABS, over)
+        return {
+            f"{name}: runner, processor (s)": runner.seconds - before,
+            f"{name}: runner, peak (MB)": runner.megabytes,
+            f"{name}: kept on disk (kB)": sum(f.stat().st_size for f in stage.journal().folder.path.glob("task-*"))
+            / 1e3,
+            f"{name}: slowest key (ms)": max(delays) * 1000,
+        }
+
+
+def measure_output(share):
+    figures = {}
+    for runtime in ("Bash", "command"):
+        for shape, source in FLOODS.items():
+            figures |= measure_flood(f"{runtime}, {shape}", runtime, f"{source} | head -c {int(PRINTED * share)}")
+    return figures
+
+
+PARTS = {"mission": measure_mission, "output": measure_output}
+
+
+def measure(parts=tuple(PARTS)):
+    """By measure, then by size: {"mission (s)": {"quarter": ..., "whole": ...}, ...}."""
+    results = {}
+    for part in parts:
+        for size, share in SHARES.items():
+            for name, figure in PARTS[part](share).items():
+                results.setdefault(name, {})[size] = figure
+    return results
+
+
+def table(results):
+    lines = ["| Measure | A quarter | The whole | Ratio |", "|---|--:|--:|--:|"]
+    for name, by_size in results.items():
+        quarter, whole = (f"{figure:.{0 if figure >= 100 else 2}f}" for figure in by_size.values())
+        lines.append(f"| {name} | {quarter} | {whole} | {by_size['whole'] / by_size['quarter']:.1f} |")
+    return "\n".join(lines)
+
+
+if __name__ == "__main__":
+    print(table(measure(sys.argv[1:] or PARTS)))
