@@ -1,8 +1,8 @@
 """A plan made with no model: one task per card, from the card's hints and the groups' specialities."""
 
 import re
-import unicodedata
 
+from kanban.text import fold
 from orchestrator.mission.brief import Brief, SentCard
 from orchestrator.mission.commands import ProposePlan
 from orchestrator.mission.state import TaskSpec
@@ -45,5 +45,4 @@ def _group(card: SentCard, brief: Brief) -> str | None:
 
 
 def _words(text: str) -> set[str]:
-    plain = unicodedata.normalize("NFKD", text.casefold()).encode("ascii", "ignore").decode()
-    return {word.removesuffix("s") for word in re.findall("[a-z]{3,}", plain) if word not in _FILLER}
+    return {word.removesuffix("s") for word in re.findall("[a-z]{3,}", fold(text)) if word not in _FILLER}

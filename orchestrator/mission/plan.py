@@ -1,13 +1,12 @@
 """Check a plan. Faults are for the model, so they are in English and all come at once."""
 
-import re
-import unicodedata
 from collections import Counter
 from collections.abc import Sequence
 from graphlib import CycleError, TopologicalSorter
 
 from msgspec.structs import replace
 
+from kanban.text import slug
 from orchestrator.mission.brief import MAX_TASKS, Brief, LeftOut, Reason, Refused
 from orchestrator.mission.commands import ProposePlan
 from orchestrator.mission.events import PlanProposed
@@ -18,8 +17,7 @@ MAX_MINUTES = 1_000_000
 
 def agent_name(typed: str) -> str:
     """Safe in a branch and a folder. It starts with a letter, so that `auth-2` is never an agent of `auth`."""
-    plain = unicodedata.normalize("NFKD", typed.casefold()).encode("ascii", "ignore").decode()
-    name = "-".join(re.findall("[a-z0-9]+", plain))[:30].strip("-")
+    name = slug(typed, 30)
     return name if name[:1].isalpha() else f"agent{name or sum(map(ord, typed))}"
 
 

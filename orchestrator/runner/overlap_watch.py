@@ -10,7 +10,7 @@ from orchestrator.mission.brief import Refused
 from orchestrator.mission.commands import NoteOverlap
 from orchestrator.mission.state import Mission, Task
 from orchestrator.runner.desk import Desk
-from orchestrator.workspace.workspace import readable
+from orchestrator.workspace.repository import readable
 
 _PERIOD_SECONDS = 3
 _QUIET_SECONDS = 60  # An agent that has printed nothing is looked at this seldom.

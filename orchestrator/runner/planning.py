@@ -33,6 +33,7 @@ from orchestrator.runner.missions import journals, on_board
 from orchestrator.runner.output import last_answer
 from orchestrator.runner.past import calibration_from
 from orchestrator.runner.prompts import ANSWER_TOKENS
+from orchestrator.workspace.readiness import require_ready
 from orchestrator.workspace.repository import Repository
 
 _MOST_BYTES = 600_000  # About 150,000 tokens.
@@ -56,7 +57,7 @@ def open_mission(store: Store, request: PlanRequest) -> Journal:
     """An offline mission comes back with its plan; another needs a runner, to wake its orchestrator."""
     refuse_if_read_only()
     repository = Repository(store.root)
-    repository.require_usable()
+    require_ready(repository, request.base and repository.commit(request.base))
     with files.locked(repository.common_dir):
         known = journals(store.root)
         replaced = _replaced(known, store, request)

@@ -12,8 +12,7 @@ from typing import Literal
 from orchestrator.mission.brief import Brief
 from orchestrator.mission.state import Mission, Task, Work
 from orchestrator.workspace.confined import ConfinedWorktree, SandboxedWorktree
-from orchestrator.workspace.repository import Changes, GitFailed, Repository
-from orchestrator.workspace.repository import readable as readable
+from orchestrator.workspace.repository import Changes, GitFailed, Repository, readable
 from orchestrator.workspace.worktree import Condition, Worktree
 
 COMMAND_SECONDS = 30 * 60

@@ -73,6 +73,10 @@ def test_an_owner_becomes_a_name_that_is_safe_in_a_ref(typed, name):
     assert agent_name(typed) == name
 
 
+def test_a_ligature_is_spelt_out_in_an_agents_name():
+    assert agent_name("Œdipe") == "oedipe"
+
+
 def test_an_offline_plan_follows_hints_then_specialities():
     cards = [card("hinted", group="UI", level="high", minutes=3), card("Speed up the API"), card("other")]
     tasks = offline_plan(Bench(cards).mission.brief, "").tasks

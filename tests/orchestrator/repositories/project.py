@@ -5,7 +5,6 @@ from pathlib import Path
 
 from kanban.project import create_board
 from kanban.store import Store
-from orchestrator.display.repository_terms import repository_terms
 from orchestrator.runner.folder import mission_folders
 from tests.orchestrator.runtimes.programs import definition
 from tests.orchestrator.stage import wait_for
@@ -85,7 +84,6 @@ class Project:
         self.define_agent()
         before = self.users_own()
         shown = self.pupitre("plan", "todo", "--offline")
-        shown += " ".join(value for _label, value in repository_terms(self.root))
         assert [words for words in self.told if words not in shown] == [], shown
         assert "untouched" in self.pupitre("launch", "--yes", "--wait")
         wait_for(lambda: not any(folder.has_runner() for folder in mission_folders(self.root)))

@@ -55,6 +55,7 @@ def test_lfs_that_is_not_set_up_holds_back_the_green_light(project):
     project.pupitre("plan", "todo", "--offline")
     project.commit({".gitattributes": "*.bin filter=lfs -text\n"})
     assert "git lfs install" in project.refusal("launch", "--yes")
+    assert "git lfs install" in project.refusal("plan", "todo", "--offline")
 
 
 @needs_bubblewrap
