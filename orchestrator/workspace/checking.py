@@ -59,5 +59,4 @@ async def check(workspace: Workspace, candidate: str, tip: str) -> None:
 
 def remove_trial(workspace: Workspace) -> None:
     if workspace.trial.git_dir:
-        workspace.repository.git("worktree", "remove", "--force", str(workspace.trial.path))
-        workspace.trial.forget()
+        workspace.trial.remove(force=True)

@@ -32,15 +32,13 @@ def clean(workspace: Workspace, mission: Mission) -> dict[Path, Reason | None]:
 def _remove(worktree: Worktree, destinations: list[str], landings: Landings) -> Reason | None:
     if worktree.git_dir is None:
         return Reason("kept_foreign")
-    repository = worktree.repository
     try:
         found = asyncio.run(worktree.condition())
         if found.changed_files:
             return Reason("kept_changes", tuple(map(readable, found.changed_files)))
         if not any(landings.find(destination, [found.head]) for destination in destinations):
             return Reason("kept_unmerged", (found.branch or found.head[:12],))
-        repository.git("worktree", "remove", str(worktree.path))
-        worktree.forget()
+        worktree.remove()
     except Refused as refused:
         return refused.reason
     return None

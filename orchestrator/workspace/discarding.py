@@ -34,5 +34,4 @@ async def _remove(workspace: Workspace, worktree: Worktree, label: str) -> None:
     if nested := [path for path in found.changed_files if path.endswith("/")]:  # No ref can hold one.
         raise Refused("nested_repository", detail=", ".join(map(readable, nested)))
     await workspace.save(worktree, found, label, workspace.tip())
-    await asyncio.to_thread(workspace.repository.git, "worktree", "remove", "--force", str(worktree.path))
-    worktree.forget()
+    await asyncio.to_thread(worktree.remove, force=True)

@@ -29,7 +29,6 @@ def uncommitted_cards(mission: Mission) -> list[str]:
     ours = {f"{card}.toml" for card in standings(mission)}
     with suppress(Refused):
         workspace = workspace_of(mission.brief)
-        status = ("status", "--porcelain", "--no-renames", "--untracked-files=all")
-        entries = workspace.repository.paths(*status, "--", f":(literal){workspace.board_path}")
-        return sorted({entry[3:] for entry in entries if entry.rpartition("/")[2] in ours})
+        paths = workspace.repository.uncommitted(f":(literal){workspace.board_path}", "all")
+        return sorted({path for path in paths if path.rpartition("/")[2] in ours})
     return []

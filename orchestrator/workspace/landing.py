@@ -6,12 +6,11 @@ from functools import cache
 from typing import Literal, NamedTuple
 
 from kanban.cards import Card
-from orchestrator.workspace.repository import Repository
+from orchestrator.workspace.repository import COMMIT_ID, Repository
 
 # The commit is an ancestor; a squash or a rebase holds its changes; or only a squash's message says so.
 Evidence = Literal["ancestor", "content", "message"]
 
-_COMMIT = re.compile("[0-9a-f]{40}|[0-9a-f]{64}")
 _WALKED = 100_000  # Commits of the revision that are listed at all.
 _READ = 500  # Of those made since the work forked, how many of the oldest, and of the newest, are read.
 _TIPS = 50  # Later states of the mission branch that may have carried a commit in.
@@ -27,7 +26,7 @@ class _Edit(NamedTuple):
 def claimed_commit(card: Card) -> str | None:
     """A card's file may say anything, and only a full id is ever given to git."""
     value = card.progress.get("commit")
-    return value if isinstance(value, str) and _COMMIT.fullmatch(value) else None
+    return value if isinstance(value, str) and COMMIT_ID.fullmatch(value) else None
 
 
 def names_card(message: str, card: Card) -> bool:
@@ -129,6 +128,6 @@ class Landings:
         oldest = self._list(f"--skip={_WALKED}", "--max-count=1", head)
         search = ("--no-merges", "--no-show-signature", "--fixed-strings", "--grep=Pupitre-Card: ", "--format=%B")
         for message in self._repository.paths("log", *search, head, *(f"^{commit}" for commit in oldest), "--"):
-            opening, *parts = re.split(rf"^commit ({_COMMIT.pattern})\b", message, flags=re.MULTILINE)
+            opening, *parts = re.split(rf"^commit ({COMMIT_ID.pattern})\b", message, flags=re.MULTILINE)
             yield None, opening
             yield from zip(parts[::2], parts[1::2], strict=True)

@@ -6,12 +6,13 @@ import shutil
 from functools import cached_property
 from pathlib import Path
 from tempfile import TemporaryFile
-from typing import BinaryIO, NamedTuple
+from typing import BinaryIO, Literal, NamedTuple
 
 from kanban import files
 from orchestrator.mission.brief import Refused
 
 GITLINK = "160000"
+COMMIT_ID = re.compile("[0-9a-f]{40}|[0-9a-f]{64}")
 MINIMUM_GIT = (2, 38)
 # Set when Pupitre is run from a git hook; they would aim every command at the user's index.
 _INHERITED = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_OBJECT_DIRECTORY", "GIT_PREFIX")
@@ -67,13 +68,18 @@ def top_of(start: Path) -> Path | None:
     return next((folder for folder in (start, *start.parents) if (folder / ".git").exists()), None)
 
 
+def linked_git_dir(checkout: Path) -> Path:
+    """Of a checkout whose .git is a file."""
+    return (checkout / os.fsdecode((checkout / ".git").read_bytes()).removeprefix("gitdir:").strip()).resolve()
+
+
 def common_dir(start: Path) -> Path | None:
     """Where the repository keeps what its worktrees share."""
     if (top := top_of(start)) is None:
         return None
     if (top / ".git").is_dir():
         return (top / ".git").resolve()
-    own = top / os.fsdecode((top / ".git").read_bytes()).removeprefix("gitdir:").strip()
+    own = linked_git_dir(top)
     shared = own / "commondir"
     return (own / os.fsdecode(shared.read_bytes()).strip() if shared.exists() else own).resolve()
 
@@ -138,6 +144,11 @@ class Repository:
     def paths(self, *arguments: str) -> list[str]:
         return [path for path in self.git(arguments[0], "-z", *arguments[1:]).split("\0") if path]
 
+    def uncommitted(self, pathspec: str, untracked: Literal["normal", "all"]) -> list[str]:
+        """Modified, staged or untracked in the user's checkout, from its top."""
+        entries = self.paths("status", "--porcelain", "--no-renames", f"--untracked-files={untracked}", "--", pathspec)
+        return [entry[3:] for entry in entries]
+
     def try_merge(self, ours: str, theirs: str) -> tuple[str, list[str]]:
         """The merged tree and the files in conflict. It needs no worktree, and moves nothing."""
         status, output, errors = self.attempt(
@@ -173,7 +184,7 @@ class Repository:
         """A branch that has just moved is a small file, which is much quicker to read than git is to start."""
         loose = self.common_dir / "refs/heads" / branch
         found = loose.read_text().strip() if loose.is_file() else ""
-        return found if re.fullmatch("[0-9a-f]{40,64}", found) else self.commit(f"refs/heads/{branch}")
+        return found if COMMIT_ID.fullmatch(found) else self.commit(f"refs/heads/{branch}")
 
     def checked_out_elsewhere(self, branch: str, own_git_dir: Path) -> bool:
         others = {self.common_dir, *(self.common_dir / "worktrees").iterdir()} - {own_git_dir}

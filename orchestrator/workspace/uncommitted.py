@@ -13,10 +13,6 @@ def uncommitted_paths(mission: Mission) -> tuple[str, ...]:
         return ()
     try:
         repository = Repository(Path(mission.brief.root))
-        boards = repository.subfolder / "boards"
-        entries = repository.paths(
-            "status", "--porcelain", "--no-renames", "--untracked-files=normal", "--", f":(exclude,literal){boards}"
-        )
+        return tuple(repository.uncommitted(f":(exclude,literal){repository.subfolder / 'boards'}", "normal"))
     except (Refused, OSError):  # The launch says what is wrong with the repository.
         return ()
-    return tuple(entry[3:] for entry in entries)

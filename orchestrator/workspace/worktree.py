@@ -15,7 +15,7 @@ from kanban import files
 from kanban.project import HOME_POINTER
 from orchestrator.mission.brief import Brief, Refused
 from orchestrator.workspace.processes import Finished, run_in
-from orchestrator.workspace.repository import QUIET_GIT, GitFailed, Repository
+from orchestrator.workspace.repository import COMMIT_ID, QUIET_GIT, GitFailed, Repository, linked_git_dir
 from orchestrator.workspace.sandbox import inherited
 from orchestrator.workspace.submodules import FIND_EDITED, SubmoduleCopies
 
@@ -65,10 +65,9 @@ class Worktree:
     @property
     def git_dir(self) -> Path | None:
         """None unless the folder really is this mission's worktree."""
-        link = self.path / ".git"
-        if self.path.is_symlink() or not link.is_file():
+        if self.path.is_symlink() or not (self.path / ".git").is_file():
             return None
-        folder = (self.path / os.fsdecode(link.read_bytes()).removeprefix("gitdir:").strip()).resolve()
+        folder = linked_git_dir(self.path)
         ours = folder.parent == self.repository.common_dir / "worktrees"
         return folder if ours and files.read_if_present(folder / _OWNER) == self.brief.name.encode() else None
 
@@ -235,8 +234,9 @@ class Worktree:
     def mirror(self, commit: str, keep_under: str) -> None:
         """Make the worktree's real branch say what the agent's does. Outside a sandbox they are one."""
 
-    def forget(self) -> None:
-        """Remove what Pupitre kept for a worktree that is gone."""
+    def remove(self, *, force: bool = False) -> None:
+        """With what Pupitre kept for it. Its branch stays."""
+        self.repository.git("worktree", "remove", *(["--force"] if force else []), str(self.path))
         shutil.rmtree(self.store, ignore_errors=True)
 
     async def set_up(self, command: str | None, timeout: float) -> bool:
@@ -313,7 +313,7 @@ def _output(finished: Finished) -> str:
 
 def _commit_id(text: str) -> str:
     """It goes on to name refs and revisions outside the sandbox."""
-    if not re.fullmatch("[0-9a-f]{40}|[0-9a-f]{64}", text):
+    if not COMMIT_ID.fullmatch(text):
         raise GitFailed(f"HEAD is not a commit: {text[:80]}")
     return text
 

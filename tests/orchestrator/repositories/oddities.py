@@ -4,6 +4,7 @@ They are in the order in which they can be combined.
 """
 
 import shutil
+import subprocess
 
 import pytest
 
@@ -36,9 +37,12 @@ def monorepo(project):
 
 
 def many_files(project):
-    project.write({f"many/{number % 500}/{number}.txt": f"{number}\n" for number in range(50_000)})
-    project.git("add", "many")
-    project.git("-c", "gc.autoDetach=false", "commit", "-qm", "Many")
+    heading = "commit refs/heads/main\ncommitter Test <test@example.invalid> 0 +0000\ndata 0\nfrom main^0\n"
+    entries = (f"M 644 inline many/{n % 500}/{n}.txt\ndata 6\n{n:05}\n" for n in range(50_000))
+    subprocess.run(
+        ["git", "fast-import", "--quiet"], input=heading + "".join(entries), text=True, cwd=project.top, check=True
+    )
+    project.git("reset", "-q", "--hard")
     project.agent.append("test -e many/499/49999.txt")
 
 

@@ -16,8 +16,11 @@ if ORIGINAL_ENVIRONMENT.get("PUPITRE_TEST_LONG") == "1":
     CASES += [("a container", "plain"), *((each.__name__, way) for each in odd.ALL for way in ("sandboxed", "plain"))]
 
 
+MARKS = {"sandboxed": needs_bubblewrap, "many_files": pytest.mark.timeout(1800)}
+
+
 @pytest.mark.parametrize(
-    ("case", "way"), [pytest.param(*case, marks=[needs_bubblewrap] * (case[1] == "sandboxed")) for case in CASES]
+    ("case", "way"), [pytest.param(*case, marks=[MARKS[word] for word in case if word in MARKS]) for case in CASES]
 )
 def test_a_whole_mission(project, monkeypatch, case, way):
     if way == "plain":
