@@ -16,7 +16,7 @@ def signatures_that_name_no_folder(tmp_path, monkeypatch):
     def sign(*parts):
         return signature(*json.loads(json.dumps(parts).replace(str(tmp_path), PLACE)))
 
-    for module in ("rules", "server"):
+    for module in ("rules", "wire"):
         monkeypatch.setattr(f"orchestrator.rehearsal.{module}.signature", sign)
 
 

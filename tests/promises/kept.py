@@ -7,7 +7,7 @@ from pathlib import Path
 
 RELEASES = Path(__file__).parent / "releases"
 PLACE = "@PLACE@"  # Stands for the folder that holds the repository and its worktrees.
-_MADE_AGAIN = {"lock", "address", "runner.log", "base"}  # In a mission's folder, by the next runner.
+_MADE_AGAIN = {"lock", "address", "runner.log", "base", "journal.checkpoint"}  # In a mission's folder.
 
 
 def kept_releases():
