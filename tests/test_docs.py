@@ -1,13 +1,17 @@
 import re
+import shlex
 import subprocess
 import sys
 import tomllib
+from itertools import takewhile
 
+import click
 import pytest
 
+from kanban.cli.main import pupitre as command_line
 from scripts.reference import DOCS
 from tests.kanban.tui.driver import opened
-from tests.pages import blocks_of
+from tests.pages import blocks_of, commands_of
 
 
 @pytest.mark.parametrize("page", ["commands", "statuses"])
@@ -62,3 +66,34 @@ async def test_the_example_plugin_works(root, store, pupitre, tmp_path, monkeypa
         await board.press("m")
         await board.click("Claim what is urgent")
         await board.sees("Nothing to claim in Backlog.")
+
+
+def unknown_words(typed):
+    """The subcommands and options that `pupitre` does not have. Capitals stand for the user's own words."""
+    command, unknown, is_value = command_line, [], False
+    for word in takewhile(lambda word: word not in ("|", ">", "&&"), shlex.split(typed)[1:]):
+        options = {name: each for each in command.params for name in (*each.opts, *each.secondary_opts)}
+        if is_value or word == "--help":
+            is_value = False
+        elif word.startswith("-"):
+            unknown += [word] * (word not in options)
+            is_value = word in options and not options[word].is_flag
+        elif isinstance(command, click.Group) and not word.isupper():
+            context = click.Context(command, resilient_parsing=True)
+            if (command := command.get_command(context, word)) is None:
+                return [*unknown, word]
+    return unknown
+
+
+def test_every_command_that_the_manual_names_exists():
+    assert unknown_words("pupitre -C DIR mission resume --minutes 5 --now") == ["--now"]
+    assert unknown_words("pupitre mission dance") == ["dance"]
+    pages = [f"docs/{page.name}" for page in DOCS.glob("*.md") if page.stem not in ("commands", "plugins")]
+    named = [(page, typed) for page in pages for typed in commands_of(page) if typed.startswith("pupitre ")]
+    assert named and [(page, typed) for page, typed in named if unknown_words(typed)] == []
+
+
+def test_every_file_that_the_architecture_names_exists():
+    named = re.findall(r"`(\w+/\w+\.py)`", (DOCS / "architecture.md").read_text())
+    packages = [DOCS.parent / "kanban", DOCS.parent / "orchestrator"]
+    assert named and [name for name in named if not any((package / name).exists() for package in packages)] == []
