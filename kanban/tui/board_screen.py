@@ -42,7 +42,7 @@ class BoardScreen(KeyedScreen):
         self.store = store
         self._report_unseen = report_unseen
         self._feed = Feed(store, self.post_message)
-        self.writes = Writes(self._feed, self.redraw, self._refuse, self.call_after_refresh)
+        self.writes = Writes(self._feed, self._draw, self._refuse, self.call_after_refresh)
         self._extensions = Extensions(self)
         self.view = MouseView(self._feed.snapshot, self._extensions.badges)
         self._card_actions = CardActions(store, self.view, self.writes, self._reload)
@@ -108,9 +108,13 @@ class BoardScreen(KeyedScreen):
 
     def on_reading(self, reading: Reading) -> None:
         if self._feed.accept(reading) and self.writes.snapshot is self._feed.snapshot:
-            self.redraw()
+            self._draw()
 
     def redraw(self) -> None:
+        self._extensions.forget_overlays()
+        self._draw()
+
+    def _draw(self) -> None:
         if not self.view.is_attached:
             return
         with refusals_shown(self.app):

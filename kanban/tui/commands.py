@@ -5,6 +5,8 @@ from dataclasses import dataclass
 
 from textual.keys import format_key
 
+from kanban.i18n import _
+
 
 @dataclass(frozen=True)
 class Command:
@@ -18,4 +20,5 @@ class Command:
 
 def key_label(key: str) -> str:
     *modifiers, name = key.split("+")
-    return "+".join([*modifiers, format_key(name)])
+    names = {"space": _("space"), "escape": _("esc")}
+    return "+".join([*modifiers, names.get(name) or format_key(name)])

@@ -19,6 +19,9 @@ class Extensions:
     def __init__(self, host: Host) -> None:
         self._host = host
         self._all: list[BoardExtension] = []
+        # The last board that was overlaid, and those of its cards that the plugins draw otherwise.
+        self._asked: Snapshot | None = None
+        self._drawn: dict[str, Card] = {}
 
     async def load(self) -> None:
         """Imports are slow, so they run in a thread. A faulty plugin must not take the board down with it."""
@@ -42,19 +45,28 @@ class Extensions:
     def status(self) -> str:
         return " · ".join(filter(None, (extension.status() for extension in self._all)))
 
+    def forget_overlays(self) -> None:
+        self._asked = None
+
     def overlaid(self, snapshot: Snapshot) -> Snapshot:
-        cards = snapshot.cards
+        """Until a plugin asks for a redraw, it is asked only about the cards that have changed."""
+        fresh, drawn = snapshot.cards, {}
+        if self._asked and self._asked.board == snapshot.board:
+            asked = self._asked.by_id
+            touched = (cards for column, cards in snapshot.columns.items() if cards is not self._asked.columns[column])
+            fresh = [card for cards in touched for card in cards if asked.get(card.id) is not card]
+            drawn = {key: card for key, card in self._drawn.items() if snapshot.by_id.get(key) is asked[key]}
+        cards = fresh
         for extension in self._all:
             cards = list(map(extension.overlay, cards))
-        if cards == snapshot.cards:
-            return snapshot
         # A plugin may still name a column that the user has removed.
-        changed = {
+        drawn |= {
             filed.id: card if card.column in snapshot.columns else replace(card, column=filed.column)
-            for card, filed in zip(cards, snapshot.cards, strict=True)
+            for card, filed in zip(cards, fresh, strict=True)
             if card is not filed
         }
-        return with_cards(snapshot, changed)
+        self._asked, self._drawn = snapshot, drawn
+        return with_cards(snapshot, drawn) if drawn else snapshot
 
     def close(self) -> None:
         while self._all:

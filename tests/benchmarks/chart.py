@@ -5,12 +5,12 @@ from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from tests.benchmarks.figures import amount
 
-COLUMNS, WIDTH, HEIGHT, MARGIN = 3, 300, 122, 20
-NAME_WIDTH, BAR_WIDTH, ROW = 92, 128, 20
+COLUMNS, WIDTH, HEIGHT, MARGIN = 3, 310, 122, 20
+NAME_WIDTH, BAR_WIDTH, ROW = 98, 128, 20
 # It brings its own background, so it stays legible on a page whose theme is not the system's.
 STYLE = """
 text { font-family: sans-serif; font-size: 12px; fill: #262b36 }
-.title, .missed { font-weight: bold }
+.title { font-weight: bold }
 .page { fill: #faf9f6 } .ours { fill: #2f62ab } .peer { fill: #a9adb6 }
 .note { fill: #5c6370 } .missed { fill: #b53838 }
 @media (prefers-color-scheme: dark) {

@@ -86,6 +86,18 @@ async def test_an_overlay_moves_a_card_on_screen_only(root, add, courier):
         await board.sees("To do 1")
 
 
+async def test_an_overlay_follows_the_cards_that_are_added_edited_and_archived(root, store, add, courier):
+    login, cart = add("Login"), add("Cart")
+    courier.column = "doing"
+    async with opened(root) as board:
+        await board.sees("Doing 2/8")
+        store.update(login.id, {"title": "Logout"})
+        await board.until(lambda: board.titles("doing") == ["Logout", "Cart"])
+        store.archive([cart.id])
+        add("Search")
+        await board.until(lambda: board.titles("doing") == ["Logout", "Search"])
+
+
 async def test_under_a_plugins_screen_the_board_refreshes_and_ignores_its_keys(root, store, add, courier):
     add("Login")
     async with opened(root) as board:
