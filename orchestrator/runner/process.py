@@ -38,6 +38,7 @@ class Runner:
         self._cards_due = asyncio.Event()
         self._asked = asyncio.Event()
         self._requests = 0
+        self._unrefused = 0
         self._parking = False
         self._supervisor = Supervisor(desk, self._stirred.set)
         self._cards = CardWriter(desk.mission, desk.workspace.repository)
@@ -45,9 +46,13 @@ class Runner:
         desk.listeners.append(self._on_events)
 
     async def run(self) -> None:
+        interrupted = not self._desk.mission.parked
         async with serving(self._desk.folder, self._answer):
             # The command that started this runner comes first: it may be `stop`.
             if not await happens(self._asked, _FIRST_REQUEST_SECONDS):
+                return
+            if interrupted and not self._unrefused:  # A refused command changes nothing, so it resumes nothing.
+                self._parking = True
                 return
             self._cards.leave_note(self._desk.folder)
             self._cards_due.set()
@@ -92,6 +97,13 @@ class Runner:
     async def _answer(self, request: Request) -> Response:
         if self._parking:
             raise ConnectionAbortedError
+        self._unrefused += 1
+        response = await self._carry_out(request)
+        if response.error:
+            self._unrefused -= 1
+        return response
+
+    async def _carry_out(self, request: Request) -> Response:
         desk = self._desk
         self._requests += 1
         try:

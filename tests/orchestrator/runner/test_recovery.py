@@ -29,6 +29,21 @@ def test_a_killed_runner_leaves_no_child_and_the_mission_goes_on_where_it_was(st
     assert stage.git("rev-list", "--merges", "--count", "pupitre/todo") == "2"
 
 
+def test_a_refused_command_leaves_an_interrupted_mission_as_it_was(stage, model):
+    stage.add("a")
+    model.hold("a")
+    stage.launch("--offline")
+    wait_for(lambda: model.asked.get("a"))
+    stage.kill_runners()
+    model.release()
+
+    assert "No single task" in stage.pupitre("mission", "extend", "typo", "5", status=1).stderr
+    assert stage.wait_until_parked().phase == "interrupted" and len(model.asked["a"]) == 1
+
+    stage.pupitre("mission", "extend", stage.ids["a"], "5")
+    assert stage.wait_until_parked().phase == "finished"
+
+
 def test_a_merge_that_was_made_but_not_journalled_is_not_made_twice(stage, model):
     stage.add("a")
     stage.run("--offline")
