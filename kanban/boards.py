@@ -1,5 +1,6 @@
 """A board's own file: its columns, its groups, and the settings it holds for missions."""
 
+from collections import Counter
 from functools import lru_cache
 from typing import Any
 
@@ -89,7 +90,9 @@ def read_board(name: str, content: bytes) -> Board:
     keys = values.read_keys(typed, readers)
     if not keys.get("columns"):
         raise Invalid(_('no columns. Add a line such as: columns = [{ id = "todo", title = "To do" }]'), key="columns")
-    ids = [fold(column.id) for column in keys["columns"]]
-    if twice := next((found for found in ids if ids.count(found) > 1), None):
+    if len(keys["columns"]) > limits.COLUMNS:
+        raise Invalid(_("more than {limit} columns. Remove some.").format(limit=limits.COLUMNS), key="columns")
+    twice, uses = Counter(fold(column.id) for column in keys["columns"]).most_common(1)[0]
+    if uses > 1:
         raise Invalid(_('two columns have the id "{id}". Rename one.').format(id=twice), key="columns")
     return Board(keys.pop("title", None) or name, **keys)

@@ -1,15 +1,20 @@
 """The keys between two lines of `---`. Each is read as YAML on its own, since real files have values that are not."""
 
 import re
+from itertools import accumulate
 from textwrap import dedent
 from typing import NamedTuple
 
+from kanban import limits
 from kanban.errors import Invalid
 from kanban.i18n import _
+from kanban.toml_reader import too_deep
 
 MOST_CHARACTERS = 20_000
 _PARTS = re.compile(r"\s*---[ \t]*\n(.*?)^---[ \t]*$(.*)", re.DOTALL | re.MULTILINE)
-_KEY = re.compile(r"""["']?([\w-]+)["']?[ \t]*:(.*)""")
+_KEY = re.compile(r"""["']?([\w-]+)["']?[ \t\xa0]*:\xa0*(.*)""")
+_BRACKETS = re.compile(r"[][{}]")
+_NO_CHARACTER = re.compile("[\0\ud800-\udfff]")
 
 
 class Entry(NamedTuple):
@@ -20,12 +25,20 @@ class Entry(NamedTuple):
     def value(self) -> object:
         import yaml
 
+        text = "value: " + "\n".join(self.lines)
+        fault = _("this value is not valid YAML. Close its brackets, or quote it.")
+        # The scanner is quadratic in open brackets.
+        if max(accumulate(1 if sign in "[{" else -1 for sign in _BRACKETS.findall(text)), default=0) > limits.NESTING:
+            raise too_deep(limits.NESTING, self.line)
         try:
-            # This loader makes only strings, lists and dicts, and never copies what an alias names.
-            return yaml.load("value: " + "\n".join(self.lines), yaml.BaseLoader)["value"]
+            for token in yaml.scan(text) if "&" in text or "\\" in text else ():
+                if isinstance(token, yaml.AliasToken):  # A few of them stand for gigabytes.
+                    raise Invalid(_("a YAML alias is not read. Write the value itself."), line=self.line)
+                if isinstance(token, yaml.ScalarToken) and _NO_CHARACTER.search(token.value):
+                    raise Invalid(fault, line=self.line)
+            return yaml.load(text, yaml.BaseLoader)["value"]  # This loader makes only strings, lists and dicts.
         except (yaml.YAMLError, RecursionError, ValueError, OverflowError):  # The last two: an escape past Unicode.
-            message = _("this value is not valid YAML. Close its brackets, or quote it.")
-            raise Invalid(message, line=self.line) from None
+            raise Invalid(fault, line=self.line) from None
 
 
 def split(text: str) -> tuple[list[Entry], str] | None:

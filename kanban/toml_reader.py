@@ -1,6 +1,7 @@
 """From the bytes of a board file to its keys, or to the line of its fault."""
 
 import re
+from contextlib import suppress
 from typing import Any
 
 import toml_rs
@@ -9,8 +10,16 @@ from kanban import limits
 from kanban.errors import Invalid
 from kanban.i18n import _
 
-# Strings come first, so that a `#` or a bracket inside one is never taken for syntax.
-_TOKENS = r'''(?s)"""(?:\\.|[^\\])*?"{3,5}|\'\'\'.*?\'{3,5}|"(?:\\.|[^"\\\n])*"|'[^'\n]*'|#[^\r\n]*|[][{}.\n,]'''
+# Reading one takes quadratic time, and Python refuses to print it.
+_LONG_NUMBER = r"[0-9](?<!\w.)\w{1000}"
+# Strings come first, so that a `#` or a bracket inside one is never taken for syntax. One left open runs to the end.
+_TOKENS = (
+    r'''(?s)"""(?:\\.|[^"\\]++|"(?!""))*+"{0,5}|\'\'\'.*?(?:\'{3,5}|\Z)|"(?:\\.|[^"\\\n]++)*+"?|'[^'\n]*+'?'''
+    r"|#[^\r\n]*|[][{}.\n,]|" + _LONG_NUMBER
+)
+# The native parser reads on after a fault, and recurses with no limit: a few kilobytes can overflow its stack. So a
+# file with more brackets and dots than this goes to a slower parser.
+_NATIVE_SIGNS = 500
 
 
 def decode(content: bytes) -> str:
@@ -25,41 +34,63 @@ def decode(content: bytes) -> str:
 
 def parse(content: bytes) -> dict[str, Any]:
     text = decode(content).replace("\r\n", "\n")
-    if text.count("[") + text.count("{") + text.count(".") > limits.NESTING:
-        _refuse_deep_nesting(text)
+    signs = text.count("[") + text.count("{") + text.count(".")
+    if signs > limits.NESTING or (len(text) > 1000 and re.search(_LONG_NUMBER, text)):
+        _refuse_excess(text)
     try:
-        return toml_rs.loads(text)
-    except toml_rs.TOMLDecodeError as error:
-        raise _syntax_fault(text, error) from None
-    except ValueError as error:  # A date that TOML allows and Python does not, such as the year 0.
-        raise Invalid(_("invalid TOML: {cause}. Correct this line.").format(cause=error)) from None
+        return toml_rs.loads(text) if signs <= _NATIVE_SIGNS else _parse_in_python(text)
+    except ValueError as error:  # Also a date that TOML allows and Python does not, such as the year 0.
+        raise _syntax_fault(text, error.msg if isinstance(error, toml_rs.TOMLDecodeError) else str(error)) from None
 
 
-def _syntax_fault(text: str, error: toml_rs.TOMLDecodeError) -> Invalid:
+def _parse_in_python(text: str) -> dict[str, Any]:
+    import tomllib
+
+    try:
+        return tomllib.loads(text)
+    except tomllib.TOMLDecodeError:
+        import tomlkit  # Much slower, but it reads TOML 1.1, as the native parser does.
+
+        with suppress(tomlkit.exceptions.TOMLKitError, ValueError, RecursionError):
+            return tomlkit.parse(text).unwrap()
+        raise
+
+
+def _syntax_fault(text: str, error: str) -> Invalid:
     if marker := re.search("(?m)^(<{7}|>{7})( |$)", text):
         message = _("git conflict markers. Keep one side, and delete the lines of <, = and > signs.")
         return Invalid(message, line=text.count("\n", 0, marker.start()) + 1)
     # The message's own line number is right; `lineno` counts bytes as characters.
-    found = re.search(r"line (\d+)", error.msg)
+    found = re.search(r"line (\d+)", error)
     line = int(found[1]) if found else 1
     typed = "".join(text.split("\n", line)[line - 1 : line])
     # The parser would take `todo` for a misspelt `true`.
-    if bare := re.fullmatch(r"\s*([\w-]+)\s*=\s*(\w[^\"'#]{0,60})", typed):
+    if re.match("[^\"'#]*[\xa0\u202f]", typed):
+        cause = _("a no-break space, where only a plain one may be")
+    elif bare := re.fullmatch(r"\s*([\w-]+)\s*=\s*(\w[^\"'#]{0,60})", typed):
         cause = _('text needs quotes, as in {key} = "{value}"').format(key=bare[1], value=bare[2].strip())
     else:
-        cause = error.msg.splitlines()[-1]
+        cause = error.splitlines()[-1]
     return Invalid(_("invalid TOML: {cause}. Correct this line.").format(cause=cause), line=line)
 
 
-def _refuse_deep_nesting(text: str) -> None:
-    """The native parser recurses, and a deep enough file would overflow its stack."""
-    brackets = dots = 0
+def too_deep(limit: int, line: int | None = None) -> Invalid:
+    return Invalid(_("values are nested more than {limit} deep. Flatten them.").format(limit=limit), line=line)
+
+
+def _refuse_excess(text: str) -> None:
+    """Exact up to the first fault of syntax."""
+    opened, dots = [0], 0
     for token in re.finditer(_TOKENS, text):
-        sign = token[0]
-        brackets = max(0, brackets + (sign in "[{") - (sign in "]}"))
-        dots = 0 if sign in "\n," else dots + (sign == ".")
-        if brackets + dots > limits.NESTING:
-            message = _("values are nested more than {limit} deep. Flatten them.").format(limit=limits.NESTING)
+        if (sign := token[0]) in "[{":
+            opened.append(opened[-1] + dots + 1)
+        elif sign in "]}" and len(opened) > 1:
+            opened.pop()
+        dots = 0 if sign in "[]{}\n," else dots + (sign == ".")
+        if opened[-1] + dots > limits.NESTING:
+            raise too_deep(limits.NESTING, text.count("\n", 0, token.start()) + 1)
+        if sign[0].isdigit():
+            message = _("this number is too long. Put it between quotes.")
             raise Invalid(message, line=text.count("\n", 0, token.start()) + 1)
 
 

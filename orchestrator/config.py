@@ -3,19 +3,22 @@
 import os
 import re
 import shlex
+from contextlib import suppress
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
+from urllib.parse import urlsplit
 
 import msgspec
 from msgspec import Meta, Struct
 from msgspec.structs import replace
 
-from kanban import files, toml_reader
+from kanban import limits, toml_reader
 from kanban.errors import Invalid, Problem, Refusal
 from orchestrator.i18n import _
 from orchestrator.mission.brief import Level
 
 Positive = Annotated[float, Meta(gt=0, le=1e9)]
+Amount = Annotated[float, Meta(ge=0, le=1e9)]
 
 
 class Table(Struct, frozen=True, forbid_unknown_fields=True):
@@ -36,12 +39,12 @@ class Models(Table, frozen=True):
 class Price(Table, frozen=True):
     """Dollars per million tokens."""
 
-    input: float
-    output: float
-    cache_read: float
-    cache_write: float | None = None  # By default, a quarter more than input.
-    long_prompt: int | None = None
-    long_prompt_factor: float = 1
+    input: Amount
+    output: Amount
+    cache_read: Amount
+    cache_write: Amount | None = None  # By default, a quarter more than input.
+    long_prompt: Annotated[int, Meta(ge=0, le=10**9)] | None = None
+    long_prompt_factor: Positive = 1
 
 
 PRICES = {
@@ -76,7 +79,7 @@ class RuntimeSettings(Table, frozen=True):
     models: dict[Level, str] = {}
 
     def __post_init__(self) -> None:
-        self.arguments  # noqa: B018 - an unclosed quote is then reported with its place
+        _require_usable(list(self.arguments[:1]), "command")  # An unclosed quote, too, is then reported.
 
     @property
     def arguments(self) -> tuple[str, ...]:
@@ -92,7 +95,7 @@ class Config(Table, frozen=True):
     retries: Annotated[int, Meta(ge=0, le=100)] = 6
     ready_seconds: Positive = 60
     stall_seconds: Positive = 300
-    compact_tokens: Annotated[int, Meta(ge=1000)] = 150_000
+    compact_tokens: Annotated[int, Meta(ge=1000, le=10**9)] = 150_000
     desktop_notifications: bool = True
     runtime: str = "builtin"
     orchestrator_runtime: str | None = None
@@ -127,21 +130,60 @@ def config_path() -> Path:
     return Path(os.environ.get("XDG_CONFIG_HOME") or Path.home() / ".config") / "pupitre" / "config.toml"
 
 
-def load_config() -> Config:
-    content = files.read_if_present(config_path()) or b""
+def _require_usable(value: Any, key: str) -> None:
+    """Most of these texts end up as a path, or as an argument of a program."""
+    if isinstance(value, dict):
+        for name, held in value.items():
+            _require_usable([name, held], name)
+    elif isinstance(value, list):
+        for held in value:
+            _require_usable(held, key)
+    elif isinstance(value, str) and "\0" in value:
+        raise Invalid(_("a text holds a NUL character. Remove it."), key=key)
+    elif isinstance(value, str) and key not in ("notice", "api_key") and os.path.expanduser(value).startswith("~"):  # noqa: PTH111
+        raise Invalid(_('"{path}" names no user\'s home. For your own, start with ~/').format(path=value), key=key)
+
+
+def _read_file() -> Config:
+    content = b""
+    with suppress(FileNotFoundError), config_path().open("rb") as file:
+        content = file.read(limits.FILE_BYTES + 1)
     try:
-        config = msgspec.convert(toml_reader.parse(content), Config, strict=False)
+        _require_usable(typed := toml_reader.parse(content), "")
+        return msgspec.convert(typed, Config, strict=False)
     except Invalid as fault:
         cause = re.sub(r' = ".*"', ' = "…"', str(fault))  # The line may hold a key.
-        raise Refusal(str(Problem(str(config_path()), fault.line or 1, cause))) from None
+        raise Refusal(str(Problem(str(config_path()), toml_reader.line_of(fault, content), cause))) from None
     except msgspec.ValidationError as error:
         raise Refusal(_("{path}: {cause}. Correct or remove it.").format(path=config_path(), cause=error)) from None
+
+
+def _is_address(url: str) -> bool:
+    with suppress(ValueError):
+        parts = urlsplit(url)
+        return url.isprintable() and parts.scheme in ("http", "https") and bool(parts.hostname) and parts.port != 0
+    return False
+
+
+def _origin(variable: str, key: str) -> str:
+    return variable if os.environ.get(variable) else f"{config_path()}: {key}"
+
+
+def load_config() -> Config:
+    config = _read_file()
     if os.environ.get("PUPITRE_SANDBOX", "").lower() in ("off", "0", "false", "no"):
         config = replace(config, sandbox=replace(config.sandbox, enabled=False))
-    return replace(
+    config = replace(
         config,
         api_key=(os.environ.get("ANTHROPIC_API_KEY") or config.api_key or "").strip() or None,
-        base_url=os.environ.get("ANTHROPIC_BASE_URL") or config.base_url,
+        base_url=(os.environ.get("ANTHROPIC_BASE_URL") or config.base_url or "").strip() or None,
         runtime=os.environ.get("PUPITRE_RUNTIME") or config.runtime,
         notice=os.environ.get("PUPITRE_NOTICE") or config.notice,
     )
+    if not re.fullmatch("[ -~]*", config.api_key or ""):
+        message = _("{origin} holds a character that no key has. Copy the key again.")
+        raise Refusal(message.format(origin=_origin("ANTHROPIC_API_KEY", "api_key")))
+    if not _is_address(config.endpoint):
+        message = _("{origin} is not an address. Write it as http://HOST:PORT or https://HOST")
+        raise Refusal(message.format(origin=_origin("ANTHROPIC_BASE_URL", "base_url")))
+    return config

@@ -2,7 +2,8 @@
 
 import re
 from collections import defaultdict
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -12,14 +13,14 @@ from kanban.formats import columns
 from kanban.formats.input import Input
 from kanban.formats.markdown_lists import Bullet, Heading, blocks
 from kanban.formats.model import Format, Item, Reading, Skipped, SourceColumn
-from kanban.formats.records import Record
+from kanban.formats.records import Record, position
 from kanban.i18n import _
 from kanban.text import fold, natural
 
 # Of the cards that share an id, a dependency means the one in the earliest of these.
 _FOLDERS = ("tasks", "completed", "drafts", "archive")
 _BARE_HANDLE = re.compile(r"(?<![^\s\[,])@[^\s,\]]+")
-_MARKERS = re.compile(r"^<!-- (?:AC|DOD|SECTION:\w+):(?:BEGIN|END) -->$", re.MULTILINE)
+_MARKERS = re.compile(r"^<!-- (?:AC|DOD|SECTION:\w+):(?:BEGIN|END) -->[ \t]*$", re.MULTILINE)
 
 
 def _root(given: Input) -> Path | None:
@@ -43,33 +44,39 @@ def read(given: Input) -> Reading:
     statuses = config.take_texts("statuses") or ["To Do", "In Progress", "Done"]
     done = next((status for status in statuses if columns.meaning(status) == "done"), statuses[-1])
     listed = [SourceColumn(status, "done" if status == done else None) for status in statuses]
-    reading = Reading(config.peek("project_name"), listed)
+    reading = Reading(
+        config.take("project_name"), listed, settings=[key for key in config.rest() if key != "front_matter"]
+    )
     for folder in _FOLDERS:
         for path in sorted(path for path in (root / folder).rglob("*.md") if path.is_file()):
-            if (parsed := _parse(path)) and (parsed[0].get("id") or parsed[0].get("title")):
-                reading.items.append(_item(*parsed, folder, statuses[0], done))
-            elif re.match(r"\w+-[0-9.]+ - ", path.name):
-                message = _("no front matter. Start the file with id and title between two lines of ---.")
-                raise Refusal(str(Problem(str(path), 1, message)))
-            else:
-                reading.skipped.append(Skipped(path.relative_to(root).as_posix(), _("not a card")))
+            with _naming(path):
+                if (parsed := _parse(Input(path).text)) and (parsed[0].get("id") or parsed[0].get("title")):
+                    reading.items.append(_item(*parsed, folder, statuses[0], done))
+                elif re.match(r"\w+-[0-9.]+ - ", path.name):
+                    raise Invalid(_("no front matter. Start the file with id and title between two lines of ---."))
+                else:
+                    reading.skipped.append(Skipped(path.relative_to(root).as_posix(), _("not a card")))
     _link(reading.items)
-    reading.items.sort(key=_position)
+    reading.items.sort(key=lambda item: (position(item.source.get("ordinal")), _plain(item.key)))
     return reading
 
 
+@contextmanager
+def _naming(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except Invalid as error:
+        raise Refusal(str(Problem(str(path), error.line or 1, str(error)))) from None
+
+
 def _config(path: Path) -> Record:
-    parsed = _parse(path, all_keys=True) if path.is_file() else None
+    with _naming(path):
+        parsed = _parse("---\n" + Input(path).text.removeprefix("---\n") + "\n---") if path.is_file() else None
     return parsed[0] if parsed else Record({})
 
 
-def _parse(path: Path, *, all_keys: bool = False) -> tuple[Record, str] | None:
-    try:
-        text = Input(path).text
-        parts = front_matter.split("---\n" + text.removeprefix("---\n") + "\n---" if all_keys else text)
-    except Invalid as error:
-        raise Refusal(str(Problem(str(path), error.line or 1, str(error)))) from None
-    if not parts:
+def _parse(text: str) -> tuple[Record, str] | None:
+    if not (parts := front_matter.split(text)):
         return None
     fields: dict[str, Any] = {}
     for entry in parts[0]:
@@ -86,12 +93,12 @@ def _value(entry: front_matter.Entry) -> Any:
     if typed in ("", "[]", "null", "~"):
         return None
     if typed[0].isalnum() and "\n" not in typed:  # YAML would cut "Fix #12" at its "#".
-        return typed
+        return typed if entry.key == "title" else re.split(r"\s#\s", typed)[0].strip()
     for lines in (entry.lines, [_BARE_HANDLE.sub(r'"\g<0>"', line) for line in entry.lines]):
         with suppress(Invalid):
             value = entry._replace(lines=lines).value()
             is_list = isinstance(value, list) and entry.key != "title" and all(type(each) is str for each in value)
-            if isinstance(value, str) or (is_list and len(str(value)) < 2 * front_matter.MOST_CHARACTERS):
+            if isinstance(value, str) or is_list:
                 return value
     return typed
 
@@ -131,7 +138,7 @@ def _split_criteria(body: str) -> tuple[str, list[dict[str, Any]]]:
             for number in block.lines:
                 del lines[number]
     text = re.sub(r"(?im)^## Acceptance Criteria\s*(?=^## |\Z)", "", "\n".join(lines.values()))
-    return text.strip().removeprefix("## Description\n").strip(), checklist
+    return re.sub(r"\A## Description[ \t]*\n", "", text.strip()).strip(), checklist
 
 
 def _plain(card_id: str) -> str:
@@ -150,12 +157,6 @@ def _link(items: list[Item]) -> None:
             item.key = f"{item.key} ({item.fields['title']})"
     for item in items:
         item.needs = [sharing[_plain(need)][0].key if _plain(need) in sharing else need for need in item.needs]
-
-
-def _position(item: Item) -> tuple[float, str]:
-    with suppress(KeyError, TypeError, ValueError):
-        return float(item.source["ordinal"]), _plain(item.key)
-    return float("inf"), _plain(item.key)
 
 
 FORMAT = Format("backlog-md", recognises, read)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from functools import lru_cache
 
 from kanban.boards import Column
 from kanban.formats.model import SourceColumn
@@ -21,6 +22,7 @@ _USUAL_WORDS = {
 _MEANINGS = {word: meaning for meaning, words in _USUAL_WORDS.items() for word in words.split()}
 
 
+@lru_cache(maxsize=1024)
 def meaning(name: str) -> str | None:
     """The role that a usual word such as "closed" or "Terminé(e)" stands for, or "backlog"."""
     return _MEANINGS.get(re.sub(r"[\W_]", "", fold(name)))

@@ -9,6 +9,7 @@ from typing import Any
 from kanban import limits
 from kanban.errors import Invalid
 from kanban.i18n import _
+from kanban.toml_reader import too_deep
 
 # Room is left for the `[source]` table around a value.
 MAX_NESTING = limits.NESTING - 8
@@ -53,6 +54,7 @@ class Input:
     def documents(self) -> list[tuple[int, Any]]:
         """Each JSON value of the file, with its first line: one for JSON, many for JSON lines."""
         text, decoder, blank = self.text, json.JSONDecoder(), re.compile(r"\s*")
+        require_few_values(sum(map(text.count, ",[{")))
         found: list[tuple[int, Any]] = []
         line, start, end = 1, 0, 0
         while (gap := blank.match(text, end)) and gap.end() < len(text):
@@ -62,10 +64,13 @@ class Input:
             except json.JSONDecodeError as error:
                 message = _("invalid JSON at column {column}: {cause}. Correct it, or export the file again.")
                 raise Invalid(message.format(column=error.colno, cause=error.msg), line=error.lineno) from None
-            except (RecursionError, ValueError):  # The second is a number of thousands of digits.
-                raise _too_deep(line) from None
+            except RecursionError:
+                raise too_deep(MAX_NESTING, line) from None
+            except ValueError:
+                raise Invalid(_("this number is too long. Put it between quotes."), line=line) from None
             _refuse_deep_nesting(value, line)
             found.append((line, value))
+            require_few_cards(len(found))
         return found
 
     @property
@@ -78,9 +83,16 @@ class Input:
         return [value for _line, value in self.documents]
 
 
-def _too_deep(line: int) -> Invalid:
-    message = _("values are nested more than {limit} deep. Flatten them.")
-    return Invalid(message.format(limit=MAX_NESTING), line=line)
+def require_few_values(count: int) -> None:
+    if count > limits.IMPORT_VALUES:
+        message = _("this file holds more than {limit} values. Export it in several parts.")
+        raise Invalid(message.format(limit=limits.IMPORT_VALUES))
+
+
+def require_few_cards(count: int) -> None:
+    if count > limits.CARDS:
+        message = _("a board holds at most {limit} cards. Import it in parts, on several boards.")
+        raise Invalid(message.format(limit=limits.CARDS))
 
 
 def _refuse_deep_nesting(value: Any, line: int) -> None:
@@ -89,4 +101,4 @@ def _refuse_deep_nesting(value: Any, line: int) -> None:
         holders = (held.values() if type(held) is dict else held for held in level if type(held) in (dict, list))
         if not (level := [inner for holder in holders for inner in holder]):
             return
-    raise _too_deep(line)
+    raise too_deep(MAX_NESTING, line)

@@ -7,16 +7,15 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from markdown_it import MarkdownIt
 
+from kanban import limits
 from kanban.errors import Invalid
 from kanban.formats.model import Skipped
 from kanban.i18n import _
 
 if TYPE_CHECKING:
+    from markdown_it.rules_block import StateBlock
     from markdown_it.token import Token
 
-MAX_DEPTH = 40
-# Blocks only: text stays as it was typed. A list and its item are two levels.
-_PARSER = MarkdownIt("commonmark", {"maxNesting": 2 * MAX_DEPTH + 4}).disable(["inline", "reference"])
 _BULLET = re.compile(r"\s*(?:[-+*]|[0-9]+[.)])\s*(?:\[([^\]0-9]?)\](?:\s+|$))?(.*)")
 
 
@@ -49,15 +48,35 @@ class Bullet(NamedTuple):
         return {"mark": self.mark} if self.mark and self.mark not in " xX" else {}
 
 
+def _within_limits(state: "StateBlock", line: int, _end: int, _silent: bool) -> bool:
+    """A rule that is tried first at each block, and takes none."""
+    if len(state.tokens) > 5 * limits.MARKDOWN_ITEMS:  # An item and its paragraph are five tokens.
+        raise _too_long()
+    if state.level > 2 * limits.MARKDOWN_NESTING:  # A list and its item are two levels.
+        message = _("lists are nested more than {limit} deep. Flatten them.")
+        raise Invalid(message.format(limit=limits.MARKDOWN_NESTING), line=line + state.env["first_line"])
+    return False
+
+
+def _too_long() -> Invalid:
+    message = _("this Markdown is over {size} characters, {lines} lines or {items} list items. Import it in parts.")
+    return Invalid(
+        message.format(size=limits.MARKDOWN_CHARACTERS, lines=limits.MARKDOWN_LINES, items=limits.MARKDOWN_ITEMS)
+    )
+
+
+# Blocks only: text stays as it was typed. The rule for quotes is quadratic, and they are prose here anyway.
+_PARSER = MarkdownIt("commonmark", {"maxNesting": 2 * limits.MARKDOWN_NESTING + 4})
+_PARSER.disable(["inline", "reference", "blockquote"]).block.ruler.before("table", "limits", _within_limits)
+
+
 def blocks(text: str, first_line: int = 1) -> Iterator[Heading | Prose | Bullet]:
-    lines, tokens = text.split("\n"), _PARSER.parse(text)
+    if len(text) > limits.MARKDOWN_CHARACTERS or text.count("\n") > limits.MARKDOWN_LINES:
+        raise _too_long()
+    lines, tokens = text.split("\n"), _PARSER.parse(text, {"first_line": first_line})
     nested: list[Token] = []
     for index, token in enumerate(tokens):
         start, end = token.map or (0, 0)
-        # Any deeper, and the parser would pass over the rest of the file.
-        if token.level > 2 * MAX_DEPTH and token.nesting == 1:
-            message = _("lists are nested more than {limit} deep. Flatten them.")
-            raise Invalid(message.format(limit=MAX_DEPTH), line=start + first_line)
         if token.type == "list_item_open":
             nested.append(token)
         elif token.type == "list_item_close" and token.level == 1:

@@ -53,6 +53,8 @@ class Reading(Struct):
     identity: str = ""
     # False when the export has no field for links: the cards then keep the needs that they have.
     has_links: bool = True
+    # The names of what the source holds for its whole board, and that a board of ours has no place for.
+    settings: list[str] = []
 
 
 class Format(Struct, frozen=True):

@@ -10,8 +10,9 @@ from kanban.formats.model import Format, Item, Reading, SourceColumn
 from kanban.formats.records import local_day
 from kanban.text import fold
 
-_MARKER = re.compile(r"\s*---[ \t]*\n(?:(?!---).*\n)*?kanban-plugin[ \t]*:")
+_MARKER = re.compile(r"\s*---[ \t]*\n(?:(?!---|kanban-plugin[ \t]*:).*\n)*+kanban-plugin[ \t]*:")
 _SETTINGS = re.compile(r"^%% kanban:settings\s+```.*?^%%", re.MULTILINE | re.DOTALL)
+_SETTING = re.compile(r'"([\w-]{1,60})":')
 _LIMIT = re.compile(r"(.*\S)\s\(([0-9]{1,4})\)")
 _DATE = re.compile(r"(?:@\{|@\[\[|📅 ?)([0-9]{4}-[0-9]{2}-[0-9]{2})(?:\}|\]\])?")
 _TAG = re.compile(r"(?<!\S)#(?![0-9]+\b)([\w/-]+)")
@@ -23,8 +24,11 @@ def recognises(given: Input) -> bool:
 
 
 def read(given: Input) -> Reading:
-    body = parts[1] if (parts := front_matter.split(given.text)) else given.text
+    entries, body = front_matter.split(given.text) or ([], given.text)
     reading, lane, archived = Reading(), SourceColumn("To do"), False
+    reading.settings = [entry.key for entry in entries[1:] if entry.key != "kanban-plugin"]
+    if settings := _SETTINGS.search(body):
+        reading.settings += [key for key in _SETTING.findall(settings[0]) if key != "kanban-plugin"]
     cards: list[tuple[Bullet, str, bool]] = []
     for block in blocks(_SETTINGS.sub("", body, count=1), given.text.count("\n") - body.count("\n") + 1):
         if isinstance(block, Heading):
@@ -39,12 +43,13 @@ def read(given: Input) -> Reading:
             reading.columns[-1] = SourceColumn(lane.title, "done", lane.limit)
         else:
             reading.skipped.append(block.skipped())
-    done = [column.title for column in reading.columns if "done" in (column.role, columns.meaning(column.title))]
-    reading.items = [_item(*card, done or ["Done"]) for card in cards if card[0].text or card[0].checklist]
+    titles = [column.title for column in reading.columns if "done" in (column.role, columns.meaning(column.title))]
+    done = dict.fromkeys(titles or ["Done"])
+    reading.items = [_item(*card, done) for card in cards if card[0].text or card[0].checklist]
     return reading
 
 
-def _item(bullet: Bullet, lane: str, archived: bool, done_lanes: list[str]) -> Item:
+def _item(bullet: Bullet, lane: str, archived: bool, done_lanes: dict[str, None]) -> Item:
     block_id = _BLOCK_ID.search(bullet.text)
     title, *more = (_BLOCK_ID.sub("", bullet.text) or bullet.checklist[0]["text"]).split("<br>")
     description = "\n".join([*more, bullet.description]).strip()
@@ -58,7 +63,7 @@ def _item(bullet: Bullet, lane: str, archived: bool, done_lanes: list[str]) -> I
     moved = (bullet.done or archived) and lane not in done_lanes
     fields = {
         "title": " ".join(words) or description.partition("\n")[0],
-        "column": done_lanes[0] if moved or archived else lane,
+        "column": next(iter(done_lanes)) if moved or archived else lane,
         "labels": labels,
         "due": due,
         "description": description,

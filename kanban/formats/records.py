@@ -1,10 +1,12 @@
 """An object of an export. A reader takes what it has a home for; the rest, wrong types included, is kept."""
 
+from contextlib import suppress
 from datetime import date, datetime
+from math import inf, isnan
 from typing import Any
 
 from kanban.errors import Invalid
-from kanban.formats.input import Input
+from kanban.formats.input import Input, require_few_cards
 from kanban.i18n import _
 
 
@@ -81,6 +83,7 @@ def listed(value: Any, name: str) -> list[Record]:
 def top_level(given: Input) -> list[Record]:
     """The objects of a JSON array, or of JSON lines."""
     if len(given.documents) == 1 and isinstance(given.json, list):
+        require_few_cards(len(given.json))
         return listed(given.json, given.path.name)
     for line, value in given.documents:
         if not isinstance(value, dict):
@@ -102,6 +105,14 @@ def local_day(moment: str) -> date | None:
         return datetime.fromisoformat(moment).astimezone().date()
     except (ValueError, OverflowError, OSError):
         return None
+
+
+def position(value: Any) -> float:
+    """A sort key, in which what is no number comes last."""
+    with suppress(TypeError, ValueError):
+        if not isnan(number := float(value)):
+            return number
+    return inf
 
 
 def sections(record: Record, opening: str, headings: dict[str, str]) -> str:

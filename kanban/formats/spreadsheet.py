@@ -12,7 +12,7 @@ from kanban import limits, values
 from kanban.errors import Invalid
 from kanban.formats import columns, dates
 from kanban.formats.headers import fields_of
-from kanban.formats.input import Input
+from kanban.formats.input import Input, require_few_cards, require_few_values
 from kanban.formats.model import Format, Item, Reading, Skipped, SourceColumn
 from kanban.i18n import _
 from kanban.text import fold
@@ -78,6 +78,7 @@ def _read(given: Input) -> Reading:
         raise Invalid(_('no title column. Name one "Title" or "Summary" in the header row.'), line=1)
     _count, delimiter, (header_line, header) = found
     places, reading = fields_of(header), Reading()
+    require_few_values(given.text.count(delimiter) + given.text.count("\n"))
     # What is above the header is prose, where a quote need not be closed.
     body = "\n" * (header_line - 1) + given.text.split("\n", header_line - 1)[-1]
     rows: list[Row] = []
@@ -91,8 +92,8 @@ def _read(given: Input) -> Reading:
             reading.skipped.append(Skipped(_("line {line}").format(line=line), reason))
         else:
             rows.append((line, cells))
-        if len(rows) > limits.CARDS:
-            break  # Enough for the importer to refuse it.
+        require_few_cards(max(len(rows), len(reading.skipped)))
+        require_few_values((len(rows) + len(reading.skipped)) * len(header))
     sheet = _Sheet(header, places, rows, given.dates)
     reading.items = [sheet.item(line, cells) for line, cells in rows]
     reading.columns = list(sheet.columns.values())

@@ -3,12 +3,13 @@
 from typing import Any
 
 from kanban.errors import Invalid
-from kanban.formats.input import Input
+from kanban.formats.input import Input, require_few_cards
 from kanban.formats.model import Format, Item, Reading
 from kanban.formats.records import Record, listed, sections
 from kanban.i18n import _
 
 _MAIN_TAG = "master"
+_TAG_CHARACTERS = 200
 _COLUMNS = {"": "To do", "pending": "To do", "completed": "Done", "cancelled": "Done"}
 _SECTIONS = {"details": "Details", "testStrategy": "Test strategy"}
 
@@ -27,8 +28,15 @@ def recognises(given: Input) -> bool:
 def read(given: Input) -> Reading:
     if not (tags := _tags(given.json)):
         raise Invalid(_('no "tasks" here. Give the tasks.json of Task Master.'))
-    items = [_item(task, tag) for tag, held in tags.items() for task in listed(held["tasks"], f"{tag}.tasks")]
-    return Reading(title=Record(given.json).child("metadata").peek("projectName"), items=items)
+    if max(map(len, tags)) > _TAG_CHARACTERS:  # It is copied to each key and link.
+        raise Invalid(_("a tag is over {size} characters. Rename it.").format(size=_TAG_CHARACTERS))
+    tasks = [(task, tag) for tag, held in tags.items() for task in listed(held["tasks"], f"{tag}.tasks")]
+    require_few_cards(len(tasks))
+    return Reading(
+        title=Record(given.json).child("metadata").peek("projectName"),
+        items=[_item(task, tag) for task, tag in tasks],
+        settings=[f"{tag}.{key}" for tag, held in tags.items() for key in held if key != "tasks" and held[key]],
+    )
 
 
 def _item(task: Record, tag: str) -> Item:

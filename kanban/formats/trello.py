@@ -4,10 +4,12 @@ from collections import defaultdict
 from typing import Any
 
 from kanban.errors import Invalid
-from kanban.formats.input import Input
+from kanban.formats.input import Input, require_few_cards
 from kanban.formats.model import Format, Item, Reading, Skipped, SourceColumn
-from kanban.formats.records import Record, listed, local_day
+from kanban.formats.records import Record, listed, local_day, position
 from kanban.i18n import _
+
+_READ = ("id", "name", "desc", "cards", "lists", "checklists", "actions", "members", "labels")
 
 
 def recognises(given: Input) -> bool:
@@ -21,7 +23,15 @@ def read(given: Input) -> Reading:
     board = _Board(top if "cards" in top else _board_around(top))
     items = [board.item(card) for card in _in_order(board.cards)]
     columns = [SourceColumn(name) for held in board.lists.values() if _is_open(held) and (name := held.peek("name"))]
-    return Reading(board.top.peek("name"), columns, items, board.left_out(), board.top.peek("id"))
+    return Reading(
+        board.top.peek("name"), columns, items, board.left_out(), board.top.peek("id"), settings=_settings(top)
+    )
+
+
+def _settings(top: dict[str, Any]) -> list[str]:
+    """Tables such as `prefs` come before Trello's own ids and dates."""
+    names = [name for name, value in top.items() if value and name not in _READ] if "cards" in top else []
+    return sorted(names, key=lambda name: (name != "prefs", not isinstance(top[name], dict | list)))
 
 
 def _board_around(card: dict[str, Any]) -> dict[str, Any]:
@@ -45,19 +55,14 @@ def _is_open(record: Record) -> bool:
 
 
 def _in_order(records: list[Record]) -> list[Record]:
-    def position(record: Record) -> float:
-        try:
-            return float(record.take("pos"))
-        except ValueError:
-            return float("inf")
-
-    return sorted(records, key=position)
+    return sorted(records, key=lambda record: position(record.take("pos")))
 
 
 class _Board:
     def __init__(self, top: dict[str, Any]) -> None:
         self.top = Record(top)
         self.cards = listed(top["cards"], "cards")
+        require_few_cards(len(self.cards))
         self.lists = {held.peek("id"): held for held in _in_order(listed(top.get("lists", []), "lists"))}
         self._members = {member.peek("id"): member.peek("username") for member in self.top.children("members")}
         self._labels = {label.peek("id"): label for label in self.top.children("labels")}

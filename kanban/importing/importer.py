@@ -7,16 +7,16 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from kanban import edits, limits
+from kanban import edits
 from kanban.boards import Board, read_board
 from kanban.errors import Invalid, Refusal
 from kanban.formats import registry
-from kanban.formats.input import Input
+from kanban.formats.input import Input, require_few_cards
 from kanban.i18n import _
 from kanban.importing.incoming import writable
 from kanban.importing.marks import Mark, fingerprint
 from kanban.importing.outcome import Outcome
-from kanban.importing.plan import Plan, too_many_cards
+from kanban.importing.plan import Plan
 from kanban.project import board_names, create_board, find_root, open_board, template_content
 from kanban.store import Store
 from kanban.text import one_line
@@ -43,8 +43,7 @@ class Importer:
         with self._naming_the_source():
             chosen = registry.named(format_name) if format_name else registry.recognise(given)
             self._reading = chosen.read(given)
-            if len(self._reading.items) > limits.CARDS:
-                raise too_many_cards()
+            require_few_cards(len(self._reading.items))
         place = writable(os.path.relpath(given.path.resolve(), store.root))
         self._stamp = Mark(chosen.name, "", "", fingerprint(place), fingerprint(writable(self._reading.identity)))
 

@@ -10,7 +10,7 @@ from kanban import limits
 from kanban.cards import READERS, Card, as_toml
 from kanban.errors import Invalid
 from kanban.formats.model import Item
-from kanban.i18n import _
+from kanban.toml_reader import too_deep
 
 _EMPTY: tuple[object, ...] = (None, "", [], {})
 
@@ -55,7 +55,7 @@ def writable(value: Any, depth: int = 0) -> Any:
     if isinstance(value, str):
         return value if value.isascii() else value.encode(errors="replace").decode()
     if depth > limits.NESTING - 4:
-        raise Invalid(_("values are nested more than {limit} deep. Flatten them.").format(limit=limits.NESTING - 4))
+        raise too_deep(limits.NESTING - 4)
     if isinstance(value, dict):
         return {writable(str(key)): writable(held, depth + 1) for key, held in value.items() if held is not None}
     if isinstance(value, list | tuple):

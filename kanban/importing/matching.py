@@ -1,15 +1,17 @@
 """Which cards an earlier import made of these items. A file may have moved, and two sources may use the same keys."""
 
 import os
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 
 from kanban.cards import Card, new_id
 from kanban.importing.incoming import Incoming
 from kanban.importing.marks import Mark, fingerprint, mark_of, read_base
 from kanban.scanner import is_card_file
+from kanban.text import slug
 
 _ByKey = dict[str, list[tuple[Mark, Card]]]
+_TELLING = ("title", "description")
 
 
 def match(items: Sequence[Incoming], cards: Iterable[Card], stamp: Mark) -> str:
@@ -21,22 +23,23 @@ def match(items: Sequence[Incoming], cards: Iterable[Card], stamp: Mark) -> str:
     likeness, origin = max(((_likeness(items, known, stamp), name) for name, known in origins.items()), default=(0, ""))
     if not likeness:
         return os.urandom(4).hex()
-    known = origins[origin]
-    for twins in known.values():
-        twins.sort(key=lambda pair: pair[0].twin)
+    marked = sorted((pair for twins in origins[origin].values() for pair in twins), key=lambda pair: -pair[0].twin)
     # Items that share a key are told apart by their content, then by their order.
     for fields in (("title", "description", "status"), ("title",), ()):
+        taken = {item.card.id for item in items if item.card}
+        free: dict[tuple[str, ...], list[Card]] = defaultdict(list)
+        for mark, card in marked:
+            if card.id not in taken:
+                base = read_base(mark.base)
+                free[(mark.key, *(base.get(name, "") for name in fields))].append(card)
         for item in items:
-            if item.card is None and (twins := known.get(item.key, [])):
-                same = (n for n, (mark, _card) in enumerate(twins) if all(_kept(item, mark, name) for name in fields))
-                if (place := next(same, None)) is not None:
-                    item.card = twins.pop(place)[1]
+            if item.card is None and (same := free.get((item.key, *(_print(item, name) for name in fields)))):
+                item.card = same.pop()
     return origin
 
 
-def _kept(item: Incoming, mark: Mark, name: str) -> bool:
-    value = item.status if name == "status" else item.fields.get(name)
-    return read_base(mark.base).get(name, "") == fingerprint(value)
+def _print(item: Incoming, name: str) -> str:
+    return fingerprint(item.status if name == "status" else item.fields.get(name))
 
 
 def _likeness(items: Sequence[Incoming], known: _ByKey, stamp: Mark) -> float:
@@ -45,13 +48,8 @@ def _likeness(items: Sequence[Incoming], known: _ByKey, stamp: Mark) -> float:
     if stamp.identity and (identities := {mark.identity for mark in marks if mark.identity}):
         return float("inf") if stamp.identity in identities else 0
     shared = [item for item in items if item.key in known]
-    agreeing = sum(
-        any(
-            _kept(item, mark, "title") or ("description" in item.fields and _kept(item, mark, "description"))
-            for mark, _card in known[item.key]
-        )
-        for item in shared
-    )
+    held = {(mark.key, *entry) for mark in marks for entry in read_base(mark.base).items() if entry[0] in _TELLING}
+    agreeing = sum(any((item.key, name, _print(item, name)) in held for name in _TELLING) for item in shared)
     if any(mark.file == stamp.file for mark in marks):
         return agreeing + 1.5 if agreeing or len(shared) < 2 else 0
     # Where the key is the title, one line in common such as "Write tests" says little.
@@ -63,11 +61,15 @@ def give_ids(items: Sequence[Incoming], cards: Mapping[str, Card]) -> None:
     """Our own export names its cards, and that is how they are found again."""
     on_board = {card_id.casefold(): card for card_id, card in cards.items()}
     given: set[str] = set()
+    renamed: Counter[str] = Counter()
     for item in items:
         wanted = item.item.id
         if item.card:
             item.id = item.card.id
-        elif wanted and _names_a_file(wanted) and wanted.casefold() not in given:
+        elif wanted:
+            while not _names_a_file(wanted) or wanted.casefold() in given:  # The same name each time it is imported.
+                renamed[item.key] += 1
+                wanted = f"{fingerprint([item.key, renamed[item.key]])}-{slug(item.key) or 'card'}"
             item.card = on_board.get(wanted.casefold())
             item.id = item.card.id if item.card else wanted
         else:

@@ -14,6 +14,7 @@ _NAMED = 10
 class Outcome(Struct):
     format: str
     skipped: list[Skipped]
+    settings: list[str]
     created: int = 0
     updated: int = 0
     unchanged: int = 0
@@ -51,6 +52,8 @@ class Outcome(Struct):
             lines.append(_("Changed on both sides, yours is kept: {cards}").format(cards=_some(cards)))
         if self.skipped:
             lines.append(_("Skipped: {names}").format(names=_some([each.what[:60] for each in self.skipped])))
+        if self.settings:
+            lines.append(_("Board settings that are not imported: {names}").format(names=_some(self.settings)))
         return [one_line(line) for line in lines]
 
     def closing_line(self) -> str:

@@ -1,6 +1,7 @@
 """The files that an import writes. Nothing is written here."""
 
 from collections import Counter
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -11,6 +12,7 @@ from kanban import limits, toml_writer
 from kanban.boards import Board
 from kanban.cards import SLOTS, Card, read_card
 from kanban.errors import Invalid, Refusal
+from kanban.formats.input import require_few_cards
 from kanban.formats.model import Reading, Skipped
 from kanban.i18n import _
 from kanban.importing import links, marks, matching
@@ -27,7 +29,8 @@ DECLINED = "not_applied"
 class Plan:
     def __init__(self, reading: Reading, stamp: Mark, store: Store, new_board: Board | None) -> None:
         self.files: dict[Path, bytes | None] = {}
-        self.outcome = Outcome(stamp.format, list(reading.skipped), new_board=store.name if new_board else "")
+        self.outcome = Outcome(stamp.format, list(reading.skipped), reading.settings)
+        self.outcome.new_board = store.name if new_board else ""
         self._store = store
         self._folders = {False: store.folder / "cards", True: store.folder / "archive"}
         live, archived = ([], []) if new_board else (store.snapshot().cards, store.archived())
@@ -36,6 +39,7 @@ class Plan:
         items = self._titled(reading)
         self._stamp = replace(stamp, origin=matching.match(items, cards.values(), stamp))
         matching.give_ids(items, cards)
+        self._take_up_moves(items, live, archived)
         self._refuse_broken(cards, items)
         # An export with fewer fields than the last one says nothing of the others.
         told = {name for item in reading.items for name, value in item.fields.items() if value is not None}
@@ -56,15 +60,33 @@ class Plan:
             else:
                 self._create(item)
             self._twins[item.key] += 1
-        if max(len(live) + self.outcome.placed.total(), len(archived) + self.outcome.archived) > limits.CARDS:
-            raise too_many_cards()
+        require_few_cards(max(len(live) + self.outcome.placed.total(), len(archived) + self.outcome.archived))
         self.columns = self._layout.columns
         self.outcome.new_columns = [column.title for column in self._layout.added]
 
     def _titled(self, reading: Reading) -> list[Incoming]:
-        items = [incoming(item) for item in reading.items]
+        items, size = [], 0
+        for item in map(incoming, reading.items):
+            items.append(item)
+            size += len(msgspec.json.encode((item.status, item.fields, item.source))) + sum(map(len, item.item.needs))
+            if size > limits.IMPORT_RESULT_BYTES:
+                message = _("its cards would weigh over {limit} MiB. Import it in parts.")
+                raise Invalid(message.format(limit=limits.IMPORT_RESULT_BYTES >> 20))
         self.outcome.skipped += [Skipped(item.key, _("no title")) for item in items if "title" not in item.fields]
         return [item for item in items if "title" in item.fields]
+
+    def _take_up_moves(self, items: list[Incoming], live: Sequence[Card], archived: Sequence[Card]) -> None:
+        """An import killed while it moved a card has left it in both folders. The move starts again."""
+        self._twice = self._archived & {card.id for card in live}
+        shelved = {card.id: card for card in archived}
+        for item in (item for item in items if item.id in self._twice):
+            if item.item.archived:
+                self._archived.remove(item.id)
+            elif not shelved[item.id].problem:
+                item.card = shelved[item.id]
+
+    def _path(self, card: Card) -> Path:
+        return self._folders[card.id in self._archived] / f"{card.id}.toml"
 
     def _refuse_broken(self, cards: dict[str, Card], items: list[Incoming]) -> None:
         """An imported card that cannot be read would come in a second time."""
@@ -75,7 +97,7 @@ class Plan:
 
     def _base(self, item: Incoming, card: Card) -> dict[str, str] | None:
         if item.item.id:
-            return marks.commented_base(self._store.path(card.id).read_bytes())
+            return marks.commented_base(self._path(card).read_bytes())
         mark = marks.mark_of(card)
         return marks.read_base(mark.base) if mark else None
 
@@ -157,9 +179,11 @@ class Plan:
         if not changes:
             self.outcome.unchanged += 1
             return
-        path = self._store.path(card.id)
+        path = self._path(card)
         target = self._folders[changes.pop(ARCHIVED, archived)] / path.name
         content = toml_writer.edit(path.read_bytes(), ours, changes, SLOTS)
+        if card.id in self._twice and target != path and not _alike(content, target.read_bytes()):
+            raise Refusal(_("{id} is both on the board and in the archive. Rename one file.").format(id=card.id))
         self.files[path] = None
         self.files[target] = self._checked(
             item, marks.with_commented_base(content, merged.base) if item.item.id else content
@@ -186,7 +210,7 @@ class Plan:
         return content
 
 
-def too_many_cards() -> Invalid:
-    return Invalid(
-        _("a board holds at most {limit} cards. Import it in parts, on several boards.").format(limit=limits.CARDS)
-    )
+def _alike(one: bytes, other: bytes) -> bool:
+    """Ranks have a random part."""
+    first, second = (replace(read_card("", content), rank="") for content in (one, other))
+    return first == second

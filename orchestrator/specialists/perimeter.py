@@ -40,7 +40,7 @@ def _enforceable(specialist: Specialist, default: tuple[str, ...]) -> Perimeter:
         for tool, entry in limits.items()
         if tool not in kept
     ]
-    if unknown := dict.fromkeys(entry.partition("(")[0].strip() for entry in entries if entry not in known):
+    if unknown := dict.fromkeys(entry.partition("(")[0].strip() for entry in entries if _name(entry) not in _KNOWN):
         notes.append(_("Left out, as Pupitre has no such tool: {tools}.").format(tools=", ".join(unknown)))
     return Perimeter(tuple(tool for tool in (*_WORKING, WEB_SEARCH) if tool in kept), tuple(notes))
 

@@ -34,8 +34,10 @@ def read_text(path: Path) -> str:
             raise Invalid(_("this is not a regular file."))
         if path.stat().st_size > MOST_BYTES:
             raise Invalid(_("the file is over {size} kB. Shorten it.").format(size=MOST_BYTES // 1000))
-        return path.read_text(encoding="utf-8-sig")
-    except UnicodeDecodeError:
+        if "\0" in (text := path.read_text(encoding="utf-8-sig")):  # UTF-16 with no mark passes for UTF-8.
+            raise UnicodeError
+        return text
+    except UnicodeError:
         raise Invalid(_("the file is not UTF-8. Save it as UTF-8.")) from None
     except OSError as error:
         raise Invalid(f"{error.strerror}.") from None

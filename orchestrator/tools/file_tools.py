@@ -3,6 +3,8 @@
 import asyncio
 import os
 import re
+from array import array
+from bisect import bisect_left
 from itertools import islice
 from pathlib import Path
 from typing import Annotated
@@ -21,6 +23,9 @@ _FILE_BYTES = 20 * 1024 * 1024
 _SEARCH_SECONDS = 60
 _COMMAND_SECONDS = 600
 _GLOB_PATTERNS = 64
+_PATH_BYTES = 1000
+_PATTERN_BYTES = 10_000
+_COMMAND_BYTES = 120_000  # Linux takes 128 KiB.
 
 FilePath = Annotated[str, Meta(description="Relative to the repository's top, or absolute inside it.")]
 
@@ -53,9 +58,18 @@ class BashInput(Struct):
     seconds: Annotated[float, Meta(description="Its time limit, 3600 at most.")] = _COMMAND_SECONDS
 
 
+def _argument(typed: str, name: str, most: int) -> str:
+    """Fit to be given to the system."""
+    if "\0" in typed:
+        raise ToolError(f"The {name} holds a NUL character. Remove it.")
+    if len(typed.encode()) > most:
+        raise ToolError(f"The {name} is over {most} bytes. Shorten it.")
+    return typed
+
+
 def _inside(caller: Caller, typed: str) -> Path:
     folder = caller.folder.resolve()
-    path = Path(os.path.realpath(folder / typed)) if "\0" not in typed else folder.parent
+    path = Path(os.path.realpath(folder / _argument(typed, "path", _PATH_BYTES)))
     if not path.is_relative_to(folder):
         raise ToolError(f"{typed} is outside {folder}, which is all you can reach.")
     if ".git" in (part.casefold() for part in path.relative_to(folder).parts):
@@ -130,7 +144,7 @@ def _alternatives(pattern: str) -> list[str]:
 
 async def _glob(caller: Caller, given: SearchInput) -> str:
     under = re.sub(r"([][*?\\])", r"\\\1", _relative(caller, given.path))
-    pattern = given.pattern.removeprefix(f"{caller.folder.resolve()}/")
+    pattern = _argument(given.pattern, "glob", _PATH_BYTES).removeprefix(f"{caller.folder.resolve()}/")
     globs = [f":(glob){under}/{each if '/' in each else '**/' + each}" for each in _alternatives(pattern)]
     found = await _git(caller, "ls-files", "--cached", "--others", "--exclude-standard", "--deduplicate", "--", *globs)
     if found.status:
@@ -139,7 +153,14 @@ async def _glob(caller: Caller, given: SearchInput) -> str:
 
 
 async def _grep(caller: Caller, given: SearchInput) -> str:
-    search = ("--line-number", "-I", "--untracked", "--no-color", "-e", given.pattern)
+    search = (
+        "--line-number",
+        "-I",
+        "--untracked",
+        "--no-color",
+        "-e",
+        _argument(given.pattern, "pattern", _PATTERN_BYTES),
+    )
     place = f":(literal){_relative(caller, given.path)}"
     found = await _git(caller, "grep", "--perl-regexp", *search, "--", place)
     if "USE_LIBPCRE" in found.errors:  # Apple's git is built without it.
@@ -165,22 +186,37 @@ async def _edit(caller: Caller, given: EditInput) -> str:
     content = _content(path, given.file_path)
     if not given.old_string:
         raise ToolError("old_string is empty. To make a new file, use Write.")
-    lines = given.old_string.encode().replace(b"\r\n", b"\n").split(b"\n")
-    old = re.compile(b"\r?\n".join(map(re.escape, lines)))
-    ending = b"\r\n" if content.count(b"\r\n") * 2 > content.count(b"\n") else b"\n"
-    new = given.new_string.encode().replace(b"\r\n", b"\n").replace(b"\n", ending)
-    edited, found = old.subn(lambda _match: new, content)
-    if not found:
+    old, new = (text.encode().replace(b"\r\n", b"\n") for text in (given.old_string, given.new_string))
+    if content.count(b"\r\n") * 2 > content.count(b"\n"):
+        new = new.replace(b"\n", b"\r\n")
+    if not (found := content.replace(b"\r\n", b"\n").count(old)):
         raise ToolError(f"old_string is not in {given.file_path}. Read the file again, and copy the text exactly.")
     if found > 1 and not given.replace_all:
         raise ToolError(f"old_string is in {given.file_path} {found} times. Give more of its surroundings.")
-    path.write_bytes(edited)
+    if len(content) + found * (len(new) - len(old)) > _FILE_BYTES:
+        raise ToolError(f"{given.file_path} would be over {_FILE_BYTES} bytes, which is too much for this tool.")
+    path.write_bytes(_replaced(content, old, new))
     return f"Edited {given.file_path}."
+
+
+def _replaced(content: bytes, old: bytes, new: bytes) -> bytes:
+    """`old` is found whatever the line endings. A regular expression would take quadratic time."""
+    if b"\r\n" not in content:
+        return content.replace(old, new)
+    plain, edited, kept_from = content.replace(b"\r\n", b"\n"), bytearray(), 0
+    # Where each line end that lost its first byte is in `plain`.
+    shortened = array("L", (end.start() - before for before, end in enumerate(re.finditer(b"\r\n", content))))
+    start = plain.find(old)
+    while start >= 0:
+        end = start + len(old)
+        edited += content[kept_from : start + bisect_left(shortened, start)] + new
+        kept_from, start = end + bisect_left(shortened, end), plain.find(old, end)
+    return bytes(edited + content[kept_from:])
 
 
 async def _bash(caller: Caller, given: BashInput) -> str:
     seconds = min(given.seconds, 3600) if given.seconds > 0 else _COMMAND_SECONDS
-    finished = await _own_worktree(caller).shell(given.command, seconds)
+    finished = await _own_worktree(caller).shell(_argument(given.command, "command", _COMMAND_BYTES), seconds)
     if finished.status is None:
         raise ToolError(f"{finished.output}\n[ended after its time limit of {seconds:g} s]")
     if finished.status:

@@ -1,5 +1,6 @@
 """What a tool is, and what it is given."""
 
+import re
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 from functools import cached_property
@@ -8,10 +9,15 @@ from typing import Any, Protocol
 
 import msgspec
 
-from orchestrator.mission.brief import Refused
+from kanban import limits
+from kanban.toml_reader import too_deep
+from orchestrator.i18n import _
+from orchestrator.mission.brief import MAX_TASKS, Refused
 from orchestrator.mission.commands import Command
 from orchestrator.mission.state import Actor, Mission, Task, TaskSpec
 from orchestrator.workspace.worktree import Worktree
+
+_SURROGATE = re.compile("[\ud800-\udfff]")
 
 
 class ToolError(Exception):
@@ -61,7 +67,7 @@ class Tool:
         return {"name": self.name, "description": self.description, "input_schema": _inlined(schema, parts)}
 
     def read(self, arguments: Any) -> Any:
-        arguments = _without_nulls(arguments)
+        arguments = _tidied(arguments)
         try:
             return msgspec.convert(arguments, self.input, strict=False)
         except msgspec.ValidationError as error:
@@ -80,21 +86,25 @@ def _inlined(node: Any, parts: dict[str, Any]) -> Any:
     return {key: _inlined(value, parts) for key, value in node.items()}
 
 
-def _without_nulls(value: Any) -> Any:
+def _tidied(value: Any, depth: int = 0) -> Any:
     """Models write null for an optional field as often as they leave it out."""
+    if depth > limits.NESTING:
+        raise Refused("bad_input", detail=str(too_deep(limits.NESTING)))
+    if isinstance(value, str) and _SURROGATE.search(value):  # No file or journal can hold it.
+        raise Refused("bad_input", detail=_("a text is not valid Unicode."))
     if isinstance(value, dict):
-        return {key: _without_nulls(item) for key, item in value.items() if item is not None}
-    return [_without_nulls(item) for item in value] if isinstance(value, list) else value
+        return {_tidied(key): _tidied(item, depth + 1) for key, item in value.items() if item is not None}
+    return [_tidied(item, depth + 1) for item in value] if isinstance(value, list) else value
 
 
 def _faults_of_tasks(arguments: Any) -> list[str]:
     """msgspec stops at the first fault, and a plan should need only one repair."""
     tasks = arguments.get("tasks") if isinstance(arguments, dict) else None
     faults = []
-    for index, task in enumerate(tasks if isinstance(tasks, list) else ()):
+    for index, task in enumerate(tasks[:MAX_TASKS] if isinstance(tasks, list) else ()):
         try:
             msgspec.convert(task, TaskSpec, strict=False)
         except msgspec.ValidationError as error:
-            fault, _, place = str(error).partition(" - at `$")
+            fault, _at, place = str(error).partition(" - at `$")
             faults.append(f"{fault} - at `$.tasks[{index}]{place or '`'}")
     return faults

@@ -28,7 +28,8 @@ def test_json_comes_back_as_the_same_cards_and_can_be_imported_again(pupitre, st
 def test_an_id_that_is_a_path_names_no_file(pupitre, store):
     (store.root / "a.json").write_text('{"format": 1, "cards": [{"id": "../board", "title": "A"}]}')
     pupitre("import", "a.json")
-    assert cards(store)["A"].id.endswith("-a")
+    assert cards(store)["A"].id.endswith("-board")
+    assert pupitre("import", "a.json").stdout.startswith("0 created, 0 updated, 1 unchanged")
 
 
 def test_no_csv_cell_is_a_formula_and_the_text_comes_back(pupitre, store):

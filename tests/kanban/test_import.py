@@ -1,7 +1,12 @@
 import errno
 import json
+import multiprocessing
+import os
 import shutil
+import signal
+import sys
 from datetime import date
+from itertools import count
 
 import pytest
 from hypothesis import given
@@ -14,6 +19,7 @@ from kanban.formats.input import Input
 from kanban.importing.importer import Importer
 from kanban.importing.incoming import writable
 from kanban.store import Store
+from tests.kanban.formats import exports
 
 SHOP = "id,title,status,labels,needs,size\n1,Table,Closed,db,,S\n2,Login,QA,,1,M\n10,Logout,QA,,2,\n"
 
@@ -133,6 +139,77 @@ def test_a_full_disk_leaves_the_board_as_it_was(store, monkeypatch, name):
     assert on_disk(store.root) == before
 
 
+def killed_before(change, work):
+    """Whether `work` came to that change of a file of the board, where its process is killed."""
+
+    def run():
+        changes = count()
+
+        def kill(event, arguments):
+            touches = event in ("os.rename", "os.remove") and "/boards/" in str(arguments[0])
+            if touches and os.path.lexists(arguments[0]) and next(changes) == change:
+                os.kill(os.getpid(), signal.SIGKILL)
+
+        sys.addaudithook(kill)
+        work()
+
+    child = multiprocessing.get_context("fork").Process(target=run)
+    child.start()
+    child.join()
+    assert child.exitcode in (0, -signal.SIGKILL)
+    return child.exitcode != 0
+
+
+def layout(store):
+    titles = {card.id: title for title, card in cards(store).items()}
+    board = [(card.title, card.column, [titles[need] for need in card.needs]) for card in store.snapshot().cards]
+    return board, sorted(card.title for card in store.archived()), store.board().columns, check_board(store)
+
+
+BEFORE = "id,title,status,needs,archived\n1,A,QA,,\n2,B,QA,,\n3,C,QA,,yes\n"
+AFTER = "id,title,status,needs,archived\n1,A,Live,5,\n2,B,QA,,yes\n3,C,QA,,\n4,D,Live,5,\n5,E,Live,,\n"
+
+
+@pytest.mark.parametrize("earlier", ["title\n", BEFORE], ids=["first", "second"])
+def test_an_import_killed_at_any_write_is_finished_by_importing_again(store, tmp_path, earlier):
+    bring(store, earlier)
+    whole = Store(shutil.copytree(store.root, tmp_path / "whole"), "main")
+    bring(whole, AFTER)
+    for change in count():
+        cut = Store(shutil.copytree(store.root, tmp_path / str(change)), "main")
+        if not killed_before(change, lambda cut=cut: bring(cut, AFTER)):
+            break
+        bring(cut, AFTER)
+        assert layout(cut) == layout(whole), change
+    assert change >= 6
+
+
+def test_a_card_that_differs_on_the_board_and_in_the_archive_loses_neither_side(store):
+    bring(store, BEFORE)
+    path = store.path(cards(store)["B"].id)
+    (store.folder / "archive" / path.name).write_text(path.read_text().replace('title = "B"', 'title = "Mine"'))
+    with pytest.raises(Refusal, match="both on the board and in the archive"):
+        bring(store, AFTER)
+    assert {"B", "Mine"} <= cards(store).keys()
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "settings"),
+    [
+        ("a.json", json.dumps(exports.TRELLO | {"url": "u", "prefs": {"voting": "on"}, "pinned": False}), "prefs, url"),
+        ("backlog/config.yml", "project_name: Shop\nmilestones: [v1]\nauto_commit: true\n", "milestones, auto_commit"),
+        ("a.json", '{"master": {"tasks": [], "metadata": {"description": "Ours"}}}', "master.metadata"),
+        ("a.md", exports.OBSIDIAN.replace('"board"}', '"board","lane-width":9}'), "lane-width"),
+    ],
+    ids=["trello", "backlog-md", "taskmaster", "obsidian"],
+)
+def test_the_settings_of_a_source_are_named_as_not_imported(store, name, text, settings):
+    (store.root / "backlog/tasks").mkdir(parents=True)
+    (store.root / name).write_text(text)
+    outcome = Importer(Input(store.root / name.partition("/")[0]), store).preview()
+    assert outcome.details()[-1] == f"Board settings that are not imported: {settings}"
+
+
 @pytest.mark.parametrize(
     ("name", "content", "words"),
     [
@@ -188,3 +265,13 @@ def test_jira_with_repeated_and_translated_headers(store):
 def test_any_value_of_a_source_reads_back(value):
     keys = {"source": writable({"field": value, "other": 1})}
     assert json.dumps(toml_reader.parse(toml_writer.create(keys, ()))) == json.dumps(keys)
+
+
+def test_a_backlog_card_with_comments_no_break_spaces_and_trailing_ones(store):
+    (store.root / "backlog/tasks").mkdir(parents=True)
+    front = 'id: task-1  # checked\ntitle:\xa0"Pay # 2"\nstatus: Done  # at last\nordinal: nan'
+    (store.root / "backlog/tasks/task-1 - Pay.md").write_text(f"---\n{front}\n---\n## Description \n\nBy card.\n")
+    (store.root / "backlog/tasks/task-2 - Ship.md").write_text("---\ntitle: Ship\nstatus: Done\nordinal: 5\n---\n")
+    Importer(Input(store.root / "backlog"), store).write()
+    done = store.snapshot().columns["done"]
+    assert [(card.title, card.description) for card in done] == [("Ship", ""), ("Pay # 2", "By card.")]

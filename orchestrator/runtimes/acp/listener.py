@@ -1,7 +1,6 @@
 """What an agent says and asks, turned into output, steps and approvals."""
 
 import asyncio
-import math
 from collections.abc import Sequence
 from typing import Any
 
@@ -15,6 +14,8 @@ SERVER = "mission"
 _STEP_STATUS = {"in_progress": "running", "completed": "done"}
 _CALL_CHARACTERS = 300
 _RESULT_CHARACTERS = 2000
+_MOST_DOLLARS = 1e9
+_OPEN_CALLS = 100
 
 Call = schema.ToolCallStart | schema.ToolCallProgress | schema.ToolCallUpdate
 
@@ -47,7 +48,7 @@ class Listener:
             case schema.AgentPlanUpdate(entries=entries) if entries:
                 await self._follow_plan(entries[:MAX_STEPS])
             # Zero is what agents say of a model whose price they do not know.
-            case schema.UsageUpdate(cost=schema.Cost(currency="USD", amount=amount)) if 0 < amount < math.inf:
+            case schema.UsageUpdate(cost=schema.Cost(currency="USD", amount=amount)) if 0 < amount < _MOST_DOLLARS:
                 self.session_cost = amount
 
     async def request_permission(
@@ -81,6 +82,8 @@ class Listener:
                 self._relay.show("result", result.strip()[-_RESULT_CHARACTERS:])
         if ended:
             del self._calls[call.tool_call_id]
+        elif len(self._calls) > _OPEN_CALLS:  # It does not say when they end.
+            del self._calls[next(iter(self._calls))]
         if self._calls:
             self.between_tools.clear()
         else:

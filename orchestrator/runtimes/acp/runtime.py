@@ -13,6 +13,7 @@ from orchestrator.i18n import _
 from orchestrator.mission.brief import Program
 from orchestrator.runtimes.acp.listener import Listener
 from orchestrator.runtimes.acp.session import Session
+from orchestrator.runtimes.acp.wire import LINE_BYTES, Wire
 from orchestrator.runtimes.child import Child, failure, started
 from orchestrator.runtimes.handover import Handover, filled
 from orchestrator.runtimes.protocol import Assignment, Failed, OutsideLink, Unavailable
@@ -42,13 +43,14 @@ class Acp:
         with private_folder() as folder:
             async with started(link, arguments, self._program.writable, folder) as child:
                 reading = asyncio.create_task(errors.follow(child.process.stderr))
-                agent = connect_to_agent(cast(Client, listener), child.process.stdin, child.process.stdout)
+                wire = Wire(child.process)
+                agent = connect_to_agent(cast(Client, listener), wire)
                 watching = asyncio.create_task(_hang_up_on_exit(agent, child, reading))
                 session = Session(agent, listener, assignment, link, Handover(assignment))
                 try:
                     await session.work(shlex.join(arguments), choose_model=arguments == list(self._program.command))
                 except ConnectionError:
-                    raise await self._gone(child, reading, errors) from None
+                    raise self._too_long() if wire.overflowed else await self._gone(child, reading, errors) from None
                 except RequestError as error:
                     raise self._refused(error, errors) from None
                 except ValidationError:
@@ -67,6 +69,10 @@ class Acp:
         else:
             message = _("{program} closed its connection.").format(program=self._name)
         return failure(f"{message}\n{errors.ending}".strip())
+
+    def _too_long(self) -> Failed:
+        message = _("{program} sent a line of over {size} MiB. Check its command.")
+        return failure(message.format(program=self._name, size=LINE_BYTES >> 20))
 
     def _refused(self, error: RequestError, errors: Relay) -> Failed:
         cause = errors.masked(f"{error} {error.data or ''}").strip()[:1000]

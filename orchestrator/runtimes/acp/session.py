@@ -20,6 +20,7 @@ from orchestrator.runtimes.protocol import Assignment, Failed, Output, OutsideLi
 _BY_MCP = f"`declare_steps`, `step` and `report` are tools of the MCP server `{SERVER}`."
 _GO_ON = "You were interrupted. Your last action may have run in part: check, then go on with the task."
 _LAST_WORD_SECONDS = 2
+_MOST_TOKENS = 10**12
 
 
 class Session:
@@ -132,6 +133,7 @@ class Session:
             self._handover.save()
         usage = Usage(cost=cost)
         if response and (told := response.usage):
-            cached = (told.cached_read_tokens or 0, told.cached_write_tokens or 0)
-            usage = Usage(told.input_tokens, told.output_tokens, *cached, cost)
+            counts = (told.input_tokens, told.output_tokens, told.cached_read_tokens, told.cached_write_tokens)
+            read, written, cached, stored = (min(max(0, count or 0), _MOST_TOKENS) for count in counts)
+            usage = Usage(read, written, cached, stored, cost)
         self._link.emit(Spent(self._model, usage))

@@ -100,6 +100,11 @@ class Agent:
                 self.send(id=number, result=self.options())
             case "session/prompt" if "dies" in self.traits:
                 sys.exit("Out of memory.")
+            case "session/prompt" if "floods" in self.traits:
+                print("A banner", "[" * 100_000, '{"id": 99, "error": "text"}', sep="\n", flush=True)
+                self.say("Half an emoji: \ud83d")
+                while True:
+                    print("x" * 65536, end="")
             case "session/prompt":
                 self.cancelled.clear()
                 threading.Thread(target=self.prompt, args=(number, given["prompt"][0]["text"]), daemon=True).start()

@@ -48,6 +48,15 @@ def test_an_agent_that_dies_fails_its_task_and_one_that_wants_a_login_pauses_the
     assert stage.task("b").status != "failed"
 
 
+def test_stray_lines_are_passed_over_and_an_endless_one_fails_the_task(stage, home):
+    stage.configure(scripted_acp(home, "floods", "floods"))
+    add_on(stage, "floods", "a")
+    stage.run("--offline", status=1)
+
+    assert "sent a line of over 16 MiB" in stage.card("a").progress["reason"]
+    assert "Half an emoji: ?" in output_of(stage, "a")
+
+
 def as_opencode_is_asked(asked):
     if "mission_report" not in asked.tools:  # It also asks for a title.
         return reply(text("A task."))

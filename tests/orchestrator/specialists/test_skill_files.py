@@ -55,7 +55,7 @@ BOMB = "a0: &a0 [x, x]\n" + "".join(f"a{n + 1}: &a{n + 1} [*a{n}, *a{n}]\n" for 
         ("description: A\n  allowed-tools: []", "no indent"),
         ("tools = []", "key: value"),
         (BOMB + "tools: *a60", "not valid YAML"),
-        ("tools: " + "[" * 600, "not valid YAML"),
+        ("tools: " + "[" * 600, "nested more than 32"),
         ("description: " + "a" * 20_001, "over 20000"),
     ],
     ids=lambda value: value[:20],

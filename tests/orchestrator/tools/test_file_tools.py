@@ -96,3 +96,24 @@ async def test_a_command_dies_with_its_children(use, worktree):
     running.cancel()
     await asyncio.wait([running])
     await until(lambda: all(gone(worktree.path / name) for name in ("left", "late", "cancelled")))
+
+
+@pytest.mark.parametrize(
+    ("tool", "arguments", "words"),
+    [
+        ("Bash", {"command": "true \0"}, "NUL"),
+        ("Grep", {"pattern": "a\0"}, "NUL"),
+        ("Glob", {"pattern": "a\0"}, "NUL"),
+        ("Read", {"file_path": "a\0"}, "NUL"),
+        ("Write", {"file_path": "a", "content": "\ud800"}, "not valid Unicode"),
+    ],
+)
+async def test_text_that_the_system_cannot_take_is_refused(use, tool, arguments, words):
+    assert words in await use(tool, fails=True, **arguments)
+
+
+async def test_edit_finds_text_across_mixed_line_endings(use, worktree):
+    path = worktree.path / "mixed.txt"
+    path.write_bytes(b"\r\na\r\nb\nkept\r\n\na\nb\r\nend\n\n")
+    await use("Edit", file_path="mixed.txt", old_string="\na\nb", new_string="-", replace_all=True)
+    assert path.read_bytes() == b"-\nkept\r\n-\r\nend\n\n"

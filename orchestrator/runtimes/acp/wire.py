@@ -1,0 +1,47 @@
+"""An agent's pipes, as the SDK's transport. The SDK's own would keep a line of any length in memory."""
+
+import asyncio
+import json
+from contextlib import suppress
+from typing import Any
+
+LINE_BYTES = 16 * 1024 * 1024
+
+
+class Wire:
+    def __init__(self, process: asyncio.subprocess.Process) -> None:
+        assert process.stdin and process.stdout
+        self._writer, self._reader = process.stdin, process.stdout
+        self.overflowed = False
+
+    async def send(self, message: dict[str, Any]) -> None:
+        self._writer.write(json.dumps(message).encode() + b"\n")
+        await self._writer.drain()
+
+    async def receive(self) -> dict[str, Any] | None:
+        """None hangs up. A line that is no message, such as a banner, is passed over."""
+        while line := await self._line():
+            with suppress(ValueError, RecursionError):
+                # An agent that cuts its text in the middle of an emoji sends half of it, which no file can hold.
+                message = json.loads(json.dumps(json.loads(line), ensure_ascii=False).encode(errors="replace"))
+                if isinstance(message, dict):
+                    if not isinstance(error := message.get("error") or {}, dict):  # The SDK would raise.
+                        message["error"] = {"message": str(error)}
+                    return message
+        return None
+
+    async def close(self) -> None:
+        """The pipes end with the program."""
+
+    async def _line(self) -> bytearray:
+        line, whole = bytearray(), False
+        while not whole and not self.overflowed:
+            try:
+                line += await self._reader.readuntil()
+                whole = True
+            except asyncio.LimitOverrunError as full:
+                line += await self._reader.readexactly(full.consumed)
+            except asyncio.IncompleteReadError as ended:
+                return line + ended.partial
+            self.overflowed = len(line) > LINE_BYTES
+        return bytearray() if self.overflowed else line

@@ -1,0 +1,117 @@
+"""Whatever is typed, or found in a board's files, gives a result or a refusal."""
+
+import json
+import os
+import shutil
+from contextlib import suppress
+
+import msgspec
+from hypothesis import strategies as st
+
+from kanban.boards import Column
+from kanban.cards import READERS, read_assignment, read_card
+from kanban.checks import check_board
+from kanban.errors import Refusal
+from kanban.filters import filtered, parse_filter
+from kanban.formats.exports import WRITERS
+from kanban.project import template_content
+from kanban.tui.shorthand import read_line
+from tests.fuzz.harness import fuzz
+from tests.fuzz.mutations import damaged_toml, pieces, typed
+
+CARD = '''\
+title = "Add login"  # A comment.
+column = "todo"
+rank = "m"
+labels = ["api", "é"]
+needs = ["other"]
+priority = "high"
+assignee = "ana"
+due = 2027-03-31
+minutes = 7.5
+description = """
+Some *text*.
+"""
+checklist = [
+    { text = "Refuse", done = false },
+]
+size = 3
+[[comments]]
+at = 2027-01-01T10:00:00Z
+text = "Seen"
+[progress]
+mission = "auth"
+attempts = 2
+'''
+BOARD = template_content("default").decode()
+
+
+def start_again(store):
+    shutil.rmtree(store.folder / "cards")
+    (store.folder / "cards").mkdir()
+    store.path("login").write_text(CARD)
+    store.path("other").write_text('title = "Other"')
+
+
+def show_everything(store):
+    snapshot = store.snapshot()
+    usable = [card for card in snapshot.cards if not card.problem]
+    assert all(write(snapshot.board, usable, []) for write in WRITERS.values())
+    assert len(json.loads(msgspec.json.encode([card.as_json() for card in usable]))) == len(usable)
+    assert all(problem.line >= 1 for problem in check_board(store))
+
+
+@fuzz(40, line=typed("label:", "étiquette:", "priority:", "api", '"add l', "login", " "))
+def test_a_filter_only_narrows(line):
+    card = read_card("login", CARD.encode())
+    assert filtered([card], parse_filter(line)) in ([], [card])
+    assert filtered([card], parse_filter(f"label:absent {line}")) == []
+
+
+@fuzz(25, line=typed(" #api", " @ana", " !high", " !", " #", " @", "Fix "))
+def test_a_line_of_shorthand_makes_the_card_that_it_says(store, line):
+    start_again(store)
+    fields = read_line(line)
+    with suppress(Refusal):
+        assert store.add(fields).title == fields["title"]
+
+
+@fuzz(
+    50,
+    key=st.sampled_from([*READERS, "LABELS", "nothing"]),
+    value=pieces | typed("[", "]", '"a"', "{text=", '{text="a",at=', "}", ",", "31/03/2027", "1 mars 2027", "oth"),
+)
+def test_a_value_that_is_set_leaves_a_card_that_reads(store, key, value):
+    start_again(store)
+    argument = os.fsdecode(f"{key}={value}".encode(errors="surrogatepass").replace(b"\0", b""))
+    try:
+        assert store.update("login", dict([read_assignment(argument)])).problem is None
+    except Refusal:
+        assert store.path("login").read_text() == CARD
+
+
+@fuzz(50, content=damaged_toml(CARD))
+def test_a_damaged_card_is_shown_and_can_be_edited_or_is_left_alone(store, content):
+    start_again(store)
+    store.path("login").write_bytes(content)
+    show_everything(store)
+    try:
+        card = store.update("login", {"column": "done", "labels": "a", "checklist": ["b"], "progress": {"step": "1"}})
+    except Refusal:
+        assert store.path("login").read_bytes() == content
+    else:
+        assert (card.column, card.labels, card.problem) == ("done", ["a"], None)
+
+
+@fuzz(30, content=damaged_toml(BOARD))
+def test_a_damaged_board_works_or_is_left_alone(store, content):
+    start_again(store)
+    path = store.folder / "board.toml"
+    path.write_bytes(content)
+    try:
+        show_everything(store)
+        store.update_board(lambda board: msgspec.structs.replace(board, columns=[*board.columns, Column("qa", "QA")]))
+    except Refusal:
+        assert path.read_bytes() == content
+    else:
+        assert store.board().columns[-1].id == "qa"
