@@ -1,7 +1,10 @@
 """Make the sheet that the panel's main pane shows. It blocks, so call it off the UI thread."""
 
+import time
+
 from orchestrator.config import load_config
 from orchestrator.i18n import _
+from orchestrator.mission.brief import Reason
 from orchestrator.mission.state import Mission
 from orchestrator.runner.folder import MissionFolder
 from orchestrator.runner.journal import Journal
@@ -10,8 +13,10 @@ from orchestrator.tui.page import Paragraph, say
 from orchestrator.tui.panes import WIDE
 from orchestrator.tui.sheets import Sheet, log_lines, plan_sheet, reports_sheet
 from orchestrator.tui.team import team_sheet
+from orchestrator.workspace.drift import conflict_ahead
 
-LOG_LINES = 2000
+_LOG_LINES = 2000
+_GIT_SECONDS = 5
 
 
 class Drafter:
@@ -19,6 +24,8 @@ class Drafter:
         self._forecaster = Forecaster()
         self._journal = Journal(folder)
         self._log: list[Paragraph] = []
+        self._conflict: Reason | None = None
+        self._git_due = 0.0
 
     def sheet(self, mission: Mission, tab: str, screen_width: int) -> Sheet:
         if tab == "log":
@@ -29,7 +36,7 @@ class Drafter:
         # Worked out, since the pane may not be laid out yet: its share of the screen, less its margins.
         width = (screen_width * 3 // 5 if wide else screen_width) - 6
         if mission.ended or (mission.launch and not mission.having("proposed")):
-            return team_sheet(mission, self._forecaster.paragraphs(mission, width))
+            return team_sheet(mission, self._forecaster.paragraphs(mission, width), self._conflict_ahead(mission))
         if mission.tasks:
             forecast = self._forecaster.paragraphs(mission, width)
             # On a small screen, the whole of it would push the tasks out of sight.
@@ -37,9 +44,15 @@ class Drafter:
             return plan_sheet(mission, load_config(), above, below)
         return Sheet([], footing=_("Nothing starts before your green light."))
 
+    def _conflict_ahead(self, mission: Mission) -> Reason | None:
+        """It may take a trial merge, which is too much for each drawing of a running mission."""
+        if mission.phase != "running" or time.monotonic() >= self._git_due:
+            self._conflict, self._git_due = conflict_ahead(mission), time.monotonic() + _GIT_SECONDS
+        return self._conflict
+
     def _log_sheet(self, mission: Mission) -> Sheet:
         self._log = [*self._log, *log_lines(self._journal.read())]
-        if len(self._log) > LOG_LINES:
+        if len(self._log) > _LOG_LINES:
             earlier = _("For the earlier lines: pupitre mission log --name {name}").format(name=mission.name)
-            self._log = [say(earlier, "muted"), *self._log[-LOG_LINES:]]
+            self._log = [say(earlier, "muted"), *self._log[-_LOG_LINES:]]
         return Sheet(self._log, footing=mission.branch)

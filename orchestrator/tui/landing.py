@@ -19,7 +19,7 @@ class Landing:
 
     def among(self, cards: Iterable[Card]) -> frozenset[str]:
         """The commits of those whose work is in HEAD. Each is looked for once, until HEAD moves."""
-        claims = [(card, commit) for card in cards if (commit := claimed_commit(card))]
+        claims = [(card, commit) for card in cards if card.progress and (commit := claimed_commit(card))]
         if not claims:
             return frozenset()
         try:

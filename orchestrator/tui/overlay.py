@@ -31,6 +31,8 @@ class Overlay:
         return followed if written == launched or lagging else None
 
     def of(self, card: Card) -> Card:
+        if card.id not in self._holders:  # Every card of the board comes here at each drawing.
+            return card
         followed, board = self.holder(card), self._reading.board
         if followed is None or board is None:
             return card

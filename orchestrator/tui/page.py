@@ -14,6 +14,8 @@ from kanban.text import printable
 
 TONES = ("plain", "strong", "muted", "frame", "label", "active", "good", "warning", "error")
 
+_SPARE_ROWS = 8000  # Kept wrapped though no longer shown, so that going back to a tab is quick.
+
 Span = tuple[str, str]  # Words, and their tone.
 
 
@@ -42,7 +44,7 @@ def sections(*blocks: Sequence[Paragraph]) -> list[Paragraph]:
 
 
 def keyed(key: str, block: Sequence[Paragraph]) -> list[Paragraph]:
-    return [paragraph._replace(key=key) for paragraph in block]
+    return [Paragraph(spans, lead, bar, key) for spans, lead, bar, _key in block]
 
 
 def titled(title: str, body: Sequence[Paragraph]) -> list[Paragraph]:
@@ -63,6 +65,7 @@ class Page(ScrollView, can_focus=True):
         super().__init__(id=id)
         self._paragraphs: Sequence[Paragraph] = ()
         self._wrapped: dict[tuple[Paragraph, int], list[Row]] = {}
+        self._rows_wrapped = 0
         self._rows: list[Row] = []
         self._follows = False
         self._end = 0
@@ -86,12 +89,17 @@ class Page(ScrollView, can_focus=True):
     def _lay_out(self) -> None:
         if (width := self.scrollable_content_region.width - 1 - self.MARGIN) <= 0:
             return
-        keys = [(paragraph, width) for paragraph in self._paragraphs]
-        self._wrapped = {key: self._wrapped.get(key) or self._wrap(*key) for key in keys}
+        if self._rows_wrapped > len(self._rows) + _SPARE_ROWS:
+            keys = ((paragraph, width) for paragraph in self._paragraphs)
+            self._wrapped = {key: self._wrapped[key] for key in keys if key in self._wrapped}
+            self._rows_wrapped = sum(map(len, self._wrapped.values()))
         self._rows, self.blocks = [], {}
         for paragraph in self._paragraphs:
+            if (rows := self._wrapped.get((paragraph, width))) is None:
+                rows = self._wrapped[paragraph, width] = self._wrap(paragraph, width)
+                self._rows_wrapped += len(rows)
             first = self.blocks[paragraph.key].start if paragraph.key in self.blocks else len(self._rows)
-            self._rows += self._wrapped[paragraph, width]
+            self._rows += rows
             if paragraph.key:
                 self.blocks[paragraph.key] = range(first, len(self._rows))
         at_end = self.scroll_target_y >= self._end

@@ -6,6 +6,7 @@ from kanban.text import one_line
 from orchestrator.display import progress, words
 from orchestrator.i18n import _
 from orchestrator.mission import budgets
+from orchestrator.mission.brief import Reason
 from orchestrator.mission.queue import in_queue_order
 from orchestrator.mission.state import Agent, Mission, Task
 from orchestrator.mission.statuses import SETTLED
@@ -14,21 +15,20 @@ from orchestrator.tui.badges import TONES, status_label
 from orchestrator.tui.page import Paragraph, Span, keyed, say, sections, titled
 from orchestrator.tui.selection import agent_key, task_key
 from orchestrator.tui.sheets import Sheet, closing, left_out, status_line, task_title
-from orchestrator.workspace.drift import conflict_ahead
 
 _BAR_CELLS = 16
 _STEP_LOOKS = {"done": ("✓", "good"), "running": ("●", "active"), "pending": ("○", "muted")}
 _INDENT = ("  ", "plain")
 
 
-def team_sheet(mission: Mission, forecast: Sequence[Paragraph]) -> Sheet:
+def team_sheet(mission: Mission, forecast: Sequence[Paragraph], conflict: Reason | None) -> Sheet:
     at_work = mission.having("running", "paused")
     working = {task.agent for task in at_work}
     others = [agent for agent in mission.agents.values() if agent.name not in working]
     return Sheet(
         sections(
             [say(explain(mission.reason), "warning")] if mission.reason else [],
-            [say(explain(ahead), "warning")] if (ahead := conflict_ahead(mission)) else [],
+            [say(explain(conflict), "warning")] if conflict else [],
             closing(mission) if mission.ended else [],
             _listed(_("In trouble"), mission.having("blocked", "failed"), mission),
             titled(_("At work"), sections(*(keyed(task_key(task), _at_work(task, mission)) for task in at_work))),
