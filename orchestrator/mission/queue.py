@@ -12,8 +12,8 @@ from orchestrator.mission.statuses import ACCOMPLISHED, SETTLED
 _NAMES = ("athena", "hermes", "apollo", "iris", "orion", "selene", "atlas", "gaia", "helios", "clio", "nike", "eos")
 
 
-def waiting_reason(task: Task, mission: Mission, claimants: Sequence[Task] | None = None) -> Reason | None:
-    """Why a queued task cannot start now, or None if it can. Who asks about many tasks finds the claimants once."""
+def waiting_reason(task: Task, mission: Mission) -> Reason | None:
+    """Why a queued task cannot start now, or None if it can."""
     if mission.budget_spent:
         return Reason("budget_spent")
     if unmet := tuple(need for need in task.spec.needs if mission.tasks[need].status not in ACCOMPLISHED):
@@ -22,7 +22,7 @@ def waiting_reason(task: Task, mission: Mission, claimants: Sequence[Task] | Non
         return Reason("mission_paused")
     if task.agent and mission.agents[task.agent].task == task.id:
         return Reason("handover", (task.agent,))
-    if task.spec.files and (overlapping := _overlapping(task, _claimants(mission) if claimants is None else claimants)):
+    if task.spec.files and (overlapping := _overlapping(task, mission)):
         return overlapping
     if (owner := mission.agents.get(task.spec.owner or "")) and (owner.task is not None or owner.name in mission.held):
         return Reason("owner_busy", (owner.name,))
@@ -31,13 +31,8 @@ def waiting_reason(task: Task, mission: Mission, claimants: Sequence[Task] | Non
     return None
 
 
-def _claimants(mission: Mission) -> list[Task]:
-    """A task holds its files until it is merged, since the next one starts from the mission branch."""
-    return mission.having("running", "paused", "review")
-
-
-def _overlapping(task: Task, claimants: Sequence[Task]) -> Reason | None:
-    for other in claimants:
+def _overlapping(task: Task, mission: Mission) -> Reason | None:
+    for other in mission.claimants:
         if files := shared_files(task.spec.files, other.spec.files):
             return Reason("overlap", (other.id,), ", ".join(files[:3]))
     return None
@@ -71,13 +66,13 @@ def next_assignment(mission: Mission, order: Sequence[Task] | None = None) -> tu
     """The next task to start, and its agent's name. `order` is the queue, for a caller who has it already."""
     if len(mission.busy_agents) >= mission.settings.agents:
         return None
-    order, claimants = in_queue_order(mission) if order is None else order, _claimants(mission)
-    task = next((task for task in order if waiting_reason(task, mission, claimants) is None), None)
+    order = in_queue_order(mission) if order is None else order
+    task = next((task for task in order if waiting_reason(task, mission) is None), None)
     if task is None:
         return None
     if task.spec.owner:
         return task, task.spec.owner
-    awaited = {each.spec.owner for each in order if each.spec.owner and not waiting_reason(each, mission, claimants)}
+    awaited = {each.spec.owner for each in order if each.spec.owner and not waiting_reason(each, mission)}
     return task, _agent_for(task, mission, awaited)
 
 

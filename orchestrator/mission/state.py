@@ -1,5 +1,6 @@
 """A mission at one moment. Times are seconds on the runner's clock, which stands still when no runner runs."""
 
+from functools import cached_property
 from typing import Annotated, Literal
 
 from msgspec import Meta
@@ -151,7 +152,7 @@ class Launch(Data, frozen=True):
     at: str
 
 
-class Mission(Data, frozen=True):
+class Mission(Data, frozen=True, dict=True):
     brief: Brief
     phase: Phase = "planning"
     reason: Reason | None = None
@@ -235,6 +236,11 @@ class Mission(Data, frozen=True):
     @property
     def busy_agents(self) -> list[Agent]:
         return [agent for agent in self.agents.values() if agent.task is not None]
+
+    @cached_property
+    def claimants(self) -> list[Task]:
+        """A task holds its files until it is merged, since the next one starts from the mission branch."""
+        return self.having("running", "paused", "review")
 
     @property
     def agent_minutes(self) -> float:

@@ -95,10 +95,11 @@ def status_line(task: Task, mission: Mission) -> Paragraph:
 
 def reports_sheet(mission: Mission) -> Sheet:
     reports = [keyed(task_key(task), _report(task, mission)) for task in mission.tasks.values() if task.report]
-    reports += [
+    spending = [
         titled(title, [say(f"{name}  {cost}") for name, cost in rows]) for title, rows in spending_rows(mission)
     ]
-    return Sheet(sections(*reports) or [say(_("No agent has reported yet."), "muted")], footing=mission.branch)
+    none_yet = [say(_("No agent has reported yet."), "muted")]
+    return Sheet(sections(*reports or [none_yet], *spending), footing=mission.branch)
 
 
 def _report(task: Task, mission: Mission) -> list[Paragraph]:

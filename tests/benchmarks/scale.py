@@ -166,7 +166,7 @@ def measure_mission(share):
         stage.pupitre("mission", "resume")
         figures["long journal: recovery (s)"] = time.perf_counter() - start
         mission = stage.wait_until_parked()
-        assert mission.phase == "finished" and len(stage.files_on()) == tasks, mission.reason
+        assert mission.phase == "finished" and len(mission.having("merged")) == tasks, mission.reason
     return figures
 
 
