@@ -25,6 +25,7 @@ class Draft:
 
     def __init__(self, store: Store, card_id: str) -> None:
         refuse_if_read_only()
+        store.board()  # Refused before the user has typed anything.
         self._store = store
         self._id = card_id
         self._base = store.path(card_id).read_bytes()

@@ -180,6 +180,8 @@ class Store(Reader):
         """Nothing is written unless the whole block succeeds. A change with a label can be undone."""
         refuse_if_read_only()
         with files.locked(self.folder):
+            if (self.folder / "board.toml").exists():
+                self.board()  # It may have a newer format, and some changes would never read it.
             changes = Changes(label)
             try:
                 yield changes

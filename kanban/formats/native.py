@@ -15,8 +15,13 @@ from kanban.formats.model import Format, Item, Reading, Skipped, SourceColumn
 from kanban.i18n import _
 
 
-class Export(Struct, kw_only=True):
+class _Versioned(Struct, kw_only=True):
+    """Read first: the rest of a newer export may have another shape."""
+
     format: int
+
+
+class Export(_Versioned, kw_only=True):
     title: str = ""
     columns: list[Column] = []
     cards: list[dict[str, Any]]
@@ -29,12 +34,12 @@ def _recognises(given: Input) -> bool:
 
 def _read(given: Input) -> Reading:
     try:
+        if (found := msgspec.convert(given.json, _Versioned, strict=False).format) > BOARD_FORMAT:
+            message = _("this board has format {found}, and this version reads format {known}: upgrade Pupitre.")
+            raise Invalid(message.format(found=found, known=BOARD_FORMAT))
         export = msgspec.convert(given.json, Export, strict=False)
     except msgspec.ValidationError as error:
         raise Invalid(_("this is not an export of Pupitre: {cause}. Export it again.").format(cause=error)) from None
-    if export.format > BOARD_FORMAT:
-        message = _("this board has format {found}, and this version reads format {known}: upgrade Pupitre.")
-        raise Invalid(message.format(found=export.format, known=BOARD_FORMAT))
     columns = [
         SourceColumn(column.title or column.id, column.role if column.role in ROLES else None, column.limit, column.id)
         for column in export.columns

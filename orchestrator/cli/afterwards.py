@@ -115,6 +115,9 @@ def clean(place: Place, name: str | None) -> None:
     name = chosen_name(name)
     outcomes: dict[Path, Reason | None] = {}
     for journal in [find_mission(place.store, name)] if name else journals(place.store.root):
+        if not (name or journal.made_here):
+            continue
+        journal.require_made_here()
         if journal.recorded.ended and journal.has_runner:  # It is still putting work away.
             wait_for_runner(journal)
         outcomes |= cleaning.clean(workspace_of(journal.recorded.brief), journal.recorded)

@@ -62,7 +62,7 @@ def audit(place: Place, name: str | None, as_json: bool) -> None:
     findings = examine(repository, [card for card in done if card.progress or card.problem], shallow=shallow)
     faults, unclaimed = sum(found.fault is not None for found in findings), len(done) - len(findings)
     if as_json:
-        show_json({"ok": not faults, "shallow": shallow, "without_mission": unclaimed, "cards": findings})
+        show_json({"format": 1, "ok": not faults, "shallow": shallow, "without_mission": unclaimed, "cards": findings})
     else:
         for found in findings:
             sign = "✗" if found.fault else "~" if found.evidence == "message" else "✓"

@@ -119,6 +119,7 @@ def launch(place: Place, name: str | None, yes: bool, revision: int | None, wait
 
 
 def give_green_light(journal: Journal, *, yes: bool, revision: int | None = None) -> None:
+    journal.require_made_here()
     mission = journal.mission
     require_launchable(mission, Repository(Path(mission.brief.root)))
     if not yes:

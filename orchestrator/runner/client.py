@@ -67,6 +67,7 @@ def _has_parked(folder: MissionFolder) -> bool:
 
 
 def _start(folder: MissionFolder) -> subprocess.Popen[bytes]:
+    read_journal(folder).require_made_here()
     with folder.log.open("ab") as log:
         # -P keeps the working folder off the import path.
         command = [sys.executable, "-P", "-m", "orchestrator.runner", str(folder.path)]

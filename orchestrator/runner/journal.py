@@ -3,7 +3,8 @@
 import time
 import zlib
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from pathlib import Path
 from typing import TYPE_CHECKING, Union
 
 import msgspec
@@ -19,7 +20,7 @@ from orchestrator.mission.outlook import without_runner
 from orchestrator.mission.state import Mission
 from orchestrator.runner import checkpoint
 from orchestrator.runner.checkpoint import Checkpoint, Position
-from orchestrator.runner.folder import MissionFolder
+from orchestrator.runner.folder import MissionFolder, missions_dir
 
 FORMAT = 1
 CHECKPOINT_LINES = 200  # Whoever has had to replay so many spares the next reader.
@@ -28,6 +29,10 @@ if TYPE_CHECKING:
     AnyEvent = ev.Event
 else:
     AnyEvent = Union[ev.EVENTS]  # noqa: UP007 - built from a tuple
+
+
+class NewerJournal(Refusal):
+    """Unlike a damaged one it is never passed over: its mission may be live, and hold cards."""
 
 
 class Header(Struct):
@@ -99,13 +104,26 @@ class Journal:
     def _require_known(self, header: Header) -> None:
         if header.format > FORMAT:
             message = _("{path} has format {found}, and this version reads format {known}: upgrade Pupitre.")
-            raise Refusal(message.format(path=self.folder.journal, found=header.format, known=FORMAT))
+            raise NewerJournal(message.format(path=self.folder.journal, found=header.format, known=FORMAT))
 
     def _take(self, entry: Entry) -> Entry:
         for event in entry.events:
             self.recorded = opened(event) if isinstance(event, ev.Opened) else apply(self.recorded, event)
         self.written_at = entry.at
         return entry
+
+    @property
+    def made_here(self) -> bool:
+        """False once the repository is copied or moved: the journal still names the folder that it was made in."""
+        return missions_dir(Path(self.recorded.brief.root)) == self.folder.path.parent
+
+    def require_made_here(self) -> None:
+        if not self.made_here:
+            message = _(
+                "The mission {name} was planned in {path}, and this is a copy or has moved. "
+                "Steer it from there, or plan again here."
+            )
+            raise Refusal(message.format(name=self.folder.name, path=self.recorded.brief.root))
 
     @property
     def mission(self) -> Mission:
@@ -119,3 +137,13 @@ def read_journal(folder: MissionFolder) -> Journal:
     journal = Journal(folder)
     journal.skip_to_end()
     return journal
+
+
+def read_undamaged(folders: Iterable[MissionFolder]) -> Iterator[Journal]:
+    for folder in folders:
+        try:
+            yield read_journal(folder)
+        except NewerJournal:
+            raise
+        except Refusal:
+            continue

@@ -1,7 +1,6 @@
 """The missions of a repository, and which one the user means."""
 
 from collections.abc import Callable, Iterable
-from contextlib import suppress
 from pathlib import Path
 
 from kanban.errors import Refusal, did_you_mean
@@ -10,16 +9,12 @@ from orchestrator.i18n import _
 from orchestrator.mission.standing import standings
 from orchestrator.mission.state import Mission
 from orchestrator.runner.folder import mission_folders
-from orchestrator.runner.journal import Journal, read_journal
+from orchestrator.runner.journal import Journal, read_journal, read_undamaged
 
 
 def journals(root: Path) -> list[Journal]:
     """Oldest activity first. A damaged journal does not hide the others; naming its mission says what is wrong."""
-    found = []
-    for folder in mission_folders(root):
-        with suppress(Refusal):
-            found.append(read_journal(folder))
-    return sorted(found, key=lambda journal: journal.written_at)
+    return sorted(read_undamaged(mission_folders(root)), key=lambda journal: journal.written_at)
 
 
 def on_board(mission: Mission, store: Store) -> bool:

@@ -4,13 +4,12 @@ from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from kanban.errors import Refusal
 from orchestrator.config import PRICES, Config, Price
 from orchestrator.forecast.learning import learn
 from orchestrator.mission.brief import Calibration, Settings
 from orchestrator.mission.state import Mission
 from orchestrator.runner.folder import mission_folders
-from orchestrator.runner.journal import Journal, read_journal
+from orchestrator.runner.journal import Journal, read_undamaged
 
 MOST_JOURNALS = 50
 # The tokens of a minute's work, until past missions tell better.
@@ -19,14 +18,12 @@ _WRITTEN, _READ, _OUTPUT = 6_000, 100_000, 1_500
 
 def past_missions(root: Path) -> list[Mission]:
     """Oldest first. A journal that is damaged, or removed meanwhile, teaches nothing."""
-    dated, missions = [], []
+    dated = []
     for folder in mission_folders(root):
         with suppress(OSError):
             dated.append((folder.journal.stat().st_mtime, folder))
-    for _time, folder in sorted(dated, key=lambda each: each[0])[-MOST_JOURNALS:]:
-        with suppress(Refusal):
-            missions.append(read_journal(folder).recorded)
-    return missions
+    latest = sorted(dated, key=lambda each: each[0])[-MOST_JOURNALS:]
+    return [journal.recorded for journal in read_undamaged(folder for _time, folder in latest)]
 
 
 def calibration_from(known: Sequence[Journal], settings: Settings, config: Config) -> Calibration:

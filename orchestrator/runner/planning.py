@@ -27,7 +27,7 @@ from orchestrator.reasons import explain, refusal
 from orchestrator.runner import briefing
 from orchestrator.runner.casting import require_installed
 from orchestrator.runner.elsewhere import holders
-from orchestrator.runner.folder import MissionFolder
+from orchestrator.runner.folder import MissionFolder, mission_folders
 from orchestrator.runner.journal import Journal, append_entry, create_journal, read_journal
 from orchestrator.runner.missions import journals, on_board
 from orchestrator.runner.output import last_answer
@@ -157,19 +157,27 @@ def _replaced(known: list[Journal], store: Store, request: PlanRequest) -> Journ
 
 
 def _name(repository: Repository, request: PlanRequest, others: list[Mission], replaced: Journal | None) -> str:
+
+    def require_free(name: str) -> None:
+        require_room(repository, name, others)
+        # A journal that cannot be read is among no `others`, and must not be written over.
+        for folder in mission_folders(repository.root):
+            if folder.name == name and not (replaced and replaced.folder == folder):
+                raise Refused("name_taken", str(folder.path), detail=name)
+
     if request.name is not None:
         if not (name := slug(request.name)):
             raise Refusal(
                 _('"{name}" cannot name a mission. Use letters, digits and dashes.').format(name=request.name)
             )
-        require_room(repository, name, others)
+        require_free(name)
         return name
     stem = replaced.folder.name if replaced else slug(request.column or request.objective or "", 24) or "mission"
     for number in count(1):
         # A stem may read as an agent of a live mission, whatever number follows it.
         name = stem if number == 1 else f"{stem}-{number}" if number < 100 else f"mission{number}"
         try:
-            require_room(repository, name, others)
+            require_free(name)
         except Refused as refused:
             if refused.reason.code != "name_taken":
                 raise

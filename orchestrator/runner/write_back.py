@@ -93,7 +93,7 @@ def catch_up(journal: Journal, *, reread: bool = False) -> None:
     if journal.has_runner or mission.launch is None:
         return
     noted = unwritten_cards(journal.folder)
-    if not noted and not reread:
+    if (not noted and not reread) or not journal.made_here:
         return
     with suppress(Refused, OSError):
         writer = CardWriter(mission, Repository(Path(mission.brief.root)))
