@@ -29,6 +29,7 @@ from orchestrator.workspace.checking import remove_trial
 _FIRST_REQUEST_SECONDS = 10
 _HEARTBEAT_SECONDS = 30  # The most time that a crash can leave uncharged.
 _CARD_WATCH_SECONDS = 1
+_CARD_REST_SECONDS = 0.002  # For each card: a pass reads them all, and a large mission has no end of events.
 
 
 class Runner:
@@ -138,6 +139,7 @@ class Runner:
             due = await happens(self._cards_due, _CARD_WATCH_SECONDS)
             self._cards_due.clear()
             await self._write_cards(everything=due)
+            await asyncio.sleep(_CARD_REST_SECONDS * len(self._desk.mission.brief.cards))
 
     async def _write_cards(self, *, everything: bool) -> None:
         async with self._writing:

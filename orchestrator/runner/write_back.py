@@ -23,9 +23,11 @@ from orchestrator.workspace.repository import Repository
 class CardWriter:
     def __init__(self, mission: Mission, repository: Repository) -> None:
         self._store = Store(Path(mission.brief.root), mission.brief.board)
+        self._cards = self._store.folder / "cards"
         self._repository = repository
         self._origins = {card.id: card.column for card in mission.brief.cards}
         self._seen: dict[str, tuple[bytes, Card]] = {}
+        self._up_to_date: dict[str, object] = {}  # By card, what its file was last found right for.
         self.unwritten: set[str] = set(self._origins)
 
     def _at_home(self, mission: Mission) -> bool:
@@ -34,7 +36,7 @@ class CardWriter:
         return self._repository.current_branch() == branch and not self._repository.rebasing()
 
     def _card(self, card_id: str) -> Card:
-        content = files.read_limited(self._store.folder / "cards" / f"{card_id}.toml")
+        content = files.read_limited(self._cards / f"{card_id}.toml")
         if card_id not in self._seen or self._seen[card_id][0] != content or self._seen[card_id][1].problem:
             self._seen[card_id] = (content, self._store.card_from(card_id, content))
         return self._seen[card_id][1]
@@ -56,6 +58,7 @@ class CardWriter:
         moves: dict[str, str] = {}
         with suppress(Refusal, OSError):  # The board itself may be absent or half saved.
             board = self._store.board()
+            common = (board, mission.launch, mission.ended, mission.discarded, mission.ticked)
             for card_id, standing in wanted.items():
 
                 def revision(card: Card, standing: Standing = standing) -> dict[str, Any]:
@@ -68,10 +71,14 @@ class CardWriter:
                     card = self._card(card_id)
                     if card_id not in due and not moved_by_user(card, mission):
                         continue
-                    if card.problem or not self._at_home(mission):
-                        continue
-                    if any(getattr(card, key) != value for key, value in revision(card).items()):
-                        self._store.revise(card_id, revision, undoable=False)
+                    grounds = (card, standing, common, card_id in mission.moved_cards)
+                    if self._up_to_date.get(card_id) != grounds or moved_by_user(card, mission):
+                        if card.problem or not self._at_home(mission):
+                            continue
+                        if any(getattr(card, key) != value for key, value in revision(card).items()):
+                            self._store.revise(card_id, revision, undoable=False)
+                        else:
+                            self._up_to_date[card_id] = grounds
                     self.unwritten.discard(card_id)
         return moves
 

@@ -17,6 +17,7 @@ from tests.campaign import faults
 from tests.campaign.guarantees import Broken, Checker, require
 from tests.campaign.model import FORBIDDEN_FILE, Model
 from tests.campaign.place import KEY, Place
+from tests.campaign.wired import run_command
 
 _PATIENCE_SECONDS = 90
 _MOST_ROUNDS = 14
@@ -24,7 +25,7 @@ _HARMLESS = {"clock jump", "card edited", "user commits", "branch switched", "us
 _CRASHES = {"runner killed", "all killed", "torn line"}
 
 processes = multiprocessing.get_context("forkserver")
-processes.set_forkserver_preload(["tests.campaign.wired"])
+processes.set_forkserver_preload(["tests.campaign.warm"])
 
 
 @dataclass
@@ -33,12 +34,6 @@ class Outcome:
     injected: list[str] = field(default_factory=list)
     broken: str | None = None
     effects: list[str] = field(default_factory=list)
-
-
-def _run_command(*arguments):
-    from tests.campaign.wired import run_command  # The fork server has it already, and the trial has no need of it.
-
-    run_command(*arguments)
 
 
 def run_trial(scenario, folder, evidence):
@@ -156,7 +151,7 @@ class Trial:
     def pupitre(self, *arguments):
         """What it printed, or None if it failed."""
         environment = self.place.environment | {"ANTHROPIC_BASE_URL": self.server.url, "ANTHROPIC_API_KEY": KEY}
-        command = processes.Process(target=_run_command, args=(arguments, environment, self.place, self.scenario))
+        command = processes.Process(target=run_command, args=(arguments, environment, self.place, self.scenario))
         command.start()
         command.join(_PATIENCE_SECONDS)
         if (status := command.exitcode) is None:

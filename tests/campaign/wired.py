@@ -3,7 +3,6 @@
 Each notes its effects as it is about to cause them, and can be told to die at one, or to tear a journal line.
 """
 
-import gc
 import os
 import re
 import runpy
@@ -17,10 +16,6 @@ from pathlib import Path
 
 import msgspec
 
-import orchestrator.cli.steering
-import orchestrator.runner.process
-import orchestrator.runtimes.command
-import orchestrator.runtimes.messages_api  # noqa: F401
 from kanban.cli.main import main
 from orchestrator.runner import client, desk
 from tests.campaign.sabotage import SABOTAGES
@@ -41,9 +36,6 @@ _READING = (
     "rev-list",
     "log",
 )
-
-
-gc.freeze()  # A collection in a fork would copy every page of the SDK.
 
 
 def run_command(arguments, environment, place, scenario):

@@ -54,7 +54,7 @@ class Workers(ExitStack):
 
 
 def serve():
-    from tests.campaign.trial import run_trial
+    from tests.campaign.trial import run_trial  # Only a worker needs the product.
 
     while sys.stdin.buffer.peek():
         scenario, evidence = pickle.load(sys.stdin.buffer)
