@@ -1,10 +1,17 @@
 """The statuses that a card's `[progress]` may hold, in the user's language."""
 
-from kanban.i18n import _
+from functools import cache
+
+from kanban.i18n import _, language
 
 
 def status_name(status: str) -> str:
-    names = {
+    return _names(language()).get(status, status)
+
+
+@cache
+def _names(_language: str) -> dict[str, str]:
+    return {
         "proposed": _("proposed"),
         "queued": _("queued"),
         "running": _("running"),
@@ -16,4 +23,3 @@ def status_name(status: str) -> str:
         "unchanged": _("no changes"),
         "dropped": _("dropped"),
     }
-    return names.get(status, status)

@@ -1,6 +1,7 @@
 """One open board: it joins the files, the plugins and the widgets, and is the plugins' `Host`."""
 
 import asyncio
+import time
 from collections.abc import Callable, Sequence
 from functools import cached_property
 
@@ -29,6 +30,8 @@ from kanban.tui.questions import attempt
 from kanban.tui.refusals import refusals_shown
 from kanban.tui.writes import Writes
 
+_REST = 5  # After a drawing, news waits so many times what it took, which leaves the keys their turn.
+
 
 class BoardScreen(KeyedScreen):
     # Keys belong to the screen. A focused board would be restyled and drawn again around each use of the filter.
@@ -51,6 +54,7 @@ class BoardScreen(KeyedScreen):
         self._error = Static(id="board-error")
         self._filter = FilterBar(self.view)
         self._loader: Worker[None] | None = None
+        self._behind = self._resting = False
 
     @property
     def cards(self) -> Sequence[Card]:
@@ -67,8 +71,11 @@ class BoardScreen(KeyedScreen):
         yield self._filter
         yield self.hints
 
+    def on_screen_resume(self) -> None:
+        self._catch_up()
+
     def on_mount(self) -> None:
-        self.redraw()
+        self._draw()
         self.watch(self, "focused", self._bind_commands, init=False)
         self.call_after_refresh(self._start)
 
@@ -94,11 +101,13 @@ class BoardScreen(KeyedScreen):
 
     async def _load_plugins(self) -> None:
         await self._extensions.load()
-        self.redraw()
+        self._extensions.forget_overlays()
+        self._draw()
 
     async def _reload(self, card_id: str) -> None:
         """Read a card now, so that the next key acts on what this one wrote."""
         self.on_reading(await asyncio.to_thread(self._feed.read, [self.store.path(card_id)]))
+        self._catch_up()
 
     def _refuse(self, message: str) -> None:
         if self.app.return_code is None and self.view.is_attached:
@@ -108,13 +117,31 @@ class BoardScreen(KeyedScreen):
 
     def on_reading(self, reading: Reading) -> None:
         if self._feed.accept(reading) and self.writes.snapshot is self._feed.snapshot:
-            self._draw()
+            self._draw_news()
 
     def redraw(self) -> None:
         self._extensions.forget_overlays()
-        self._draw()
+        self._draw_news()
+
+    def _draw_news(self) -> None:
+        """From the files or a plugin, it may come faster than it can be drawn."""
+        self._behind, editor = True, self._card_actions.editor
+        if not self._resting and self.view.is_attached and (self.is_current or (editor and editor.is_attached)):
+            self._resting, started = True, time.thread_time()
+            self._draw()
+            self.set_timer(_REST * (time.thread_time() - started) + 0.001, self._rested)
+
+    def _rested(self) -> None:
+        self._resting = False
+        if self._behind:
+            self._draw_news()
+
+    def _catch_up(self) -> None:
+        if self._behind:
+            self._draw()
 
     def _draw(self) -> None:
+        self._behind = False
         if not self.view.is_attached:
             return
         with refusals_shown(self.app):

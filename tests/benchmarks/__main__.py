@@ -7,19 +7,32 @@ from pathlib import Path
 
 import click
 
-from tests.benchmarks import board, footprint, forecast, importing, missions, tools
+from tests.benchmarks import board, footprint, forecast, importing, missions, scale, tools
 from tests.benchmarks.chart import chart
-from tests.benchmarks.figures import table, with_block
+from tests.benchmarks.figures import Figure, table, with_block
 
 ROOT = Path(__file__).parents[2]
 PAGE = ROOT / "docs/benchmarks.md"
+
+
+def scale_figures():
+    figures = []
+    for title, by_size in scale.measure().items():
+        name, unit = title.removesuffix(")").rsplit(" (", 1)
+        figures.append(Figure(name, by_size["whole"], unit, {"a quarter of the size": by_size["quarter"]}))
+    return figures
+
+
 PARTS = {
     "board": board.measure,
     "footprint": lambda _sizes: footprint.measure(),
     "missions": lambda _sizes: missions.measure(),
     "forecast": lambda _sizes: forecast.measure(),
     "import": lambda sizes: importing.measure(max(sizes)),
+    "scale": lambda _sizes: scale_figures(),
 }
+# Scale takes minutes of its own, so it runs only when it is named, and has its own table in the manual.
+USUAL = [part for part in PARTS if part != "scale"]
 
 
 def conditions(peers):
@@ -33,8 +46,8 @@ def conditions(peers):
 @click.option("--cards", "sizes", multiple=True, type=click.IntRange(50), help="A board's size. Repeat for more.")
 @click.option("--write", is_flag=True, help="Put the table and the chart in docs/. The chart goes to dist/ otherwise.")
 def main(parts, sizes, write):
-    if write and (parts or sizes):
-        raise click.UsageError("--write replaces the whole table: name no part and no size.")
+    if write and (sizes or parts not in ((), ("scale",))):
+        raise click.UsageError("--write replaces a whole table: name no size, and no part but scale.")
     with_peers = not parts or {"board", "footprint"} & set(parts)
     peers = [kind for kind in tools.installed() if kind in tools.PEERS] if with_peers else []
     missing = [kind for kind in tools.PEERS if with_peers and kind not in peers]
@@ -44,7 +57,7 @@ def main(parts, sizes, write):
         raise click.ClickException("The manual's table needs every peer.")
 
     figures = []
-    for part in dict.fromkeys(parts or PARTS):
+    for part in dict.fromkeys(parts or USUAL):
         click.echo(f"Measuring: {part}", err=True)
         figures += PARTS[part](sorted(set(sizes)) or board.SIZES)
     report = f"{conditions(peers)}\n\n{table(figures)}"
@@ -57,7 +70,8 @@ def main(parts, sizes, write):
         click.echo(f"The chart is in {drawing}", err=True)
     if write:
         picture = "![The main figures of the table below, as bars](benchmarks.svg)"
-        PAGE.write_text(with_block(PAGE.read_text(), "figures", f"{picture}\n\n{report}"))
+        name, block = ("scale", report) if parts else ("figures", f"{picture}\n\n{report}")
+        PAGE.write_text(with_block(PAGE.read_text(), name, block))
 
 
 main(prog_name="./dev bench")
