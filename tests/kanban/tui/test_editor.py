@@ -14,7 +14,9 @@ async def test_a_card_is_created_in_the_column_of_the_cursor(root, store):
 
 async def test_a_refused_card_keeps_what_was_typed(root, store):
     async with opened(root) as board:
-        await board.press("n", "tab", *"Notes", "ctrl+s")
+        await board.press("n", "tab")
+        await board.until(lambda: board.app.screen.query("#description:focus-within"))
+        await board.press(*"Notes", "ctrl+s")
         await board.sees("cannot be empty", "Notes")
         assert store.snapshot().cards == []
         await board.press("A", "enter")
