@@ -221,6 +221,9 @@ def _of_git() -> dict[str, str]:
         "foreign_folder": _("{detail} is in the way, and is not this mission's worktree. Move it, then try again."),
         "branch_checked_out": _("{names} is checked out in {detail}. Switch to another branch there, then try again."),
         "mission_worktree_moved": _("{detail} is no longer on {names}. Switch it back, then try again."),
+        "mission_worktree_edited": _(
+            "The merge would overwrite your edits in {detail}: {names}. Commit or undo them there, then merge again."
+        ),
         "nested_repository": _("Not merged, since it adds a git repository inside this one: {names}."),
         "submodule_changed": _("Not merged, since it moves or removes a submodule: {names}. Do that by hand."),
         "lfs_bypassed": _("Not merged, since these belong in git LFS and were committed whole: {names}."),

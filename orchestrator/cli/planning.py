@@ -152,7 +152,7 @@ def wait_for_end(journal: Journal) -> None:
 @click.pass_obj
 def status(place: Place, name: str | None, as_json: bool) -> None:
     journal = find_mission(place.store, name)
-    catch_up(journal)
+    catch_up(journal, reread=True)
     if as_json:
         show_json(status_view(journal.mission))
     else:

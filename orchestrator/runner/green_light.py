@@ -3,12 +3,14 @@
 import getpass
 import os
 import shutil
-from datetime import UTC, datetime
+from contextlib import suppress
+from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 import msgspec
 
 from kanban import files
+from kanban.errors import Refusal
 from kanban.store import Store
 from orchestrator.config import Config, load_config
 from orchestrator.mission.brief import Brief, Refused
@@ -63,6 +65,16 @@ def _login() -> str:
         return f"uid {os.getuid()}"
 
 
+def _launch_time(brief: Brief) -> datetime:
+    """A card goes to the mission launched last, so this one must seem later even if a clock was wrong."""
+    store, moments = Store(Path(brief.root), brief.board), [datetime.now(UTC)]
+    for card in brief.cards:
+        with suppress(Refusal, ValueError, OverflowError):
+            earlier = datetime.fromisoformat(str(store.card(card.id).progress.get("launched_at")))
+            moments.append(earlier.astimezone(UTC) + timedelta(milliseconds=1))
+    return max(moments)
+
+
 def launch(desk: Desk, revision: int) -> None:
     repository = desk.workspace.repository
     with files.locked(repository.common_dir):  # Two missions must not claim one card at once.
@@ -70,7 +82,7 @@ def launch(desk: Desk, revision: int) -> None:
         if desk.mission.phase == "proposed":
             files.replace(desk.folder.inventory, msgspec.json.encode(take_inventory(repository)))
         who = repository.setting("user.name") or _login()
-        at = datetime.now(UTC).isoformat(timespec="milliseconds")
+        at = _launch_time(desk.mission.brief).isoformat(timespec="milliseconds")
         start = Launch(
             desk.mission.brief.base or repository.git("rev-parse", "HEAD"), repository.current_branch(), who, at
         )

@@ -1,6 +1,7 @@
 """The runner's effects. Each does what the journal says is intended, is safe to repeat, and hands in its outcome."""
 
 import logging
+from contextlib import suppress
 from functools import partial
 
 from orchestrator.mission import commands as cmd
@@ -50,6 +51,14 @@ async def collect(desk: Desk, agent: str, key: str) -> None:
         desk.dispatch(cmd.Collect(agent, None, reason_for(error)))
     else:
         desk.dispatch(cmd.Collect(agent, found))
+
+
+async def collect_what_is_left(desk: Desk) -> None:
+    """At the end, once more, the work that could not be collected when its agent stopped."""
+    for agent in desk.mission.agents.values():
+        with suppress(Refused, OSError):
+            if agent.last_task and desk.workspace.uncollected(agent.name):
+                await desk.workspace.collect(agent.name, desk.mission.tasks[agent.last_task])
 
 
 async def merge_task(desk: Desk, key: str) -> None:

@@ -17,7 +17,7 @@ from orchestrator.runner.alerts import alert_for, notify_desktop
 from orchestrator.runner.channel import Request, Response, serving
 from orchestrator.runner.desk import Desk
 from orchestrator.runner.green_light import launch
-from orchestrator.runner.jobs import reason_for
+from orchestrator.runner.jobs import collect_what_is_left, reason_for
 from orchestrator.runner.supervisor import Supervisor
 from orchestrator.runner.write_back import CardWriter
 from orchestrator.tools.registry import USER_TOOLS, Toolbox
@@ -154,6 +154,7 @@ class Runner:
         if desk.mission.ended and desk.mission.launch and desk.mission.receipt is None:
             with suppress(Refused):
                 await asyncio.to_thread(remove_trial, desk.workspace)
+            await collect_what_is_left(desk)
             before = msgspec.json.decode(desk.folder.inventory.read_bytes(), type=receipt.Inventory)
             after = await asyncio.to_thread(receipt.take_inventory, desk.workspace.repository)
             desk.dispatch(ev.ReceiptTaken(receipt.changes(before, after)))

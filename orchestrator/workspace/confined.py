@@ -145,13 +145,11 @@ class ConfinedWorktree(SandboxedWorktree):
             return
         branch = f"refs/heads/{self.branch}"
         try:
-            repository.git(
-                "update-ref", branch, commit, os.fsdecode(files.read_if_present(real / _MIRRORED) or b"0" * 40)
-            )
+            repository.set_ref(branch, commit, expected=os.fsdecode(files.read_if_present(real / _MIRRORED) or b""))
         except GitFailed:  # Someone committed on the branch from outside.
             if theirs := repository.commit(branch):
-                repository.git("update-ref", f"{keep_under}/{theirs[:12]}", theirs)
-            repository.git("update-ref", branch, commit)
+                repository.set_ref(f"{keep_under}/{theirs[:12]}", theirs)
+            repository.set_ref(branch, commit)
         (real / _MIRRORED).write_text(commit)
         self._fill_real_index(commit)
 

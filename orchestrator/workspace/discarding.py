@@ -14,7 +14,7 @@ async def put_away(workspace: Workspace, mission: Mission) -> tuple[Reason, ...]
     """Returns why any worktree had to stay."""
     repository = workspace.repository
     if tip := repository.tip(workspace.branch):
-        repository.git("update-ref", f"{workspace.refs}/discarded", tip)
+        repository.set_ref(f"{workspace.refs}/discarded", tip)
     places = {f"found/{agent}": workspace.of_agent(agent) for agent in mission.agents} | {"found/-": workspace.mission}
     kept = []
     for label, worktree in places.items():

@@ -19,15 +19,11 @@ async def merge(
     if earlier := await asyncio.to_thread(merge_commit_of, workspace, commit):
         return earlier
     tip = workspace.tip()
-    candidate = await asyncio.to_thread(_candidate, workspace, task, commit, tip)
+    candidate, changed = await asyncio.to_thread(_candidate, workspace, task, commit, tip)
     await check(workspace, candidate, tip)
     if review:
         await review(tip, candidate)
-    mission = workspace.mission
-    mission.refuse_if_checked_out_elsewhere()
-    if workspace.repository.branch_of(mission.own_git_dir()) != workspace.branch:
-        raise Refused("mission_worktree_moved", workspace.branch, detail=str(mission.path))
-    await mission.git("merge", "--quiet", "--ff-only", "--no-autostash", "--no-verify-signatures", candidate)
+    await workspace.advance(candidate, changed)
     return candidate
 
 
@@ -40,7 +36,8 @@ def merge_commit_of(workspace: Workspace, commit: str) -> str | None:
     return merges[-1] if merges else commit
 
 
-def _candidate(workspace: Workspace, task: Task, commit: str, tip: str) -> str:
+def _candidate(workspace: Workspace, task: Task, commit: str, tip: str) -> tuple[str, list[str]]:
+    """The merge commit, and the paths that it changes."""
     repository = workspace.repository
     tree, conflicts = repository.try_merge(tip, commit)
     changes = repository.changes(tip, tree)
@@ -58,4 +55,4 @@ def _candidate(workspace: Workspace, task: Task, commit: str, tip: str) -> str:
     trailers = [f"Pupitre-Mission: {workspace.brief.name}", f"Pupitre-Task: {task.id}"]
     trailers += [f"Pupitre-Card: {card}" for card in task.spec.cards]
     message = f"Merge: {one_line(task.spec.title)[:200]}\n\n" + "\n".join(map(one_line, trailers))
-    return repository.git("commit-tree", tree, "-p", tip, "-p", commit, "-m", message, author="Pupitre")
+    return repository.git("commit-tree", tree, "-p", tip, "-p", commit, "-m", message, author="Pupitre"), changes.paths

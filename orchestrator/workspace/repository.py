@@ -135,6 +135,11 @@ class Repository:
     def commit(self, revision: str) -> str | None:
         return self.attempt("rev-parse", "--verify", "--quiet", "--end-of-options", f"{revision}^{{commit}}")[1] or None
 
+    def set_ref(self, ref: str, commit: str, *, expected: str | None = None) -> None:
+        """For the refs that only Pupitre writes, so that a lock on one is that of a git that was killed."""
+        (self.common_dir / f"{ref}.lock").unlink(missing_ok=True)
+        self.git("update-ref", ref, commit, *([] if expected is None else [expected]))
+
     def contains(self, revision: str, commit: str) -> bool:
         return self.attempt("merge-base", "--is-ancestor", "--end-of-options", commit, revision)[0] == 0
 

@@ -5,17 +5,21 @@ import os
 import re
 import shutil
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from pathlib import Path
 from typing import Literal
 
-from orchestrator.mission.brief import Brief
+from kanban import files
+from orchestrator.mission.brief import Brief, Refused
 from orchestrator.mission.state import Mission, Task, Work
 from orchestrator.workspace.confined import ConfinedWorktree, SandboxedWorktree
 from orchestrator.workspace.repository import Changes, GitFailed, Repository, readable
 from orchestrator.workspace.worktree import Condition, Worktree
 
 COMMAND_SECONDS = 30 * 60
+# Notes in a worktree's git folder: the merge being checked out, and the task whose work is not yet under refs.
+_ADVANCING = "pupitre-advancing"
+_UNCOLLECTED = "pupitre-uncollected"
 _FILES_NAMED = 50
 _HANDOVER_SECONDS = 0.1  # A worktree seen clean this recently is not looked at again before its next task.
 
@@ -58,7 +62,37 @@ class Workspace:
         async with self._opening:
             if not self._opened or self.mission.git_dir is None:
                 await self.mission.ensure(base)
+                await self._take_back_half_a_merge()
                 self._opened = True
+
+    async def advance(self, candidate: str, changed: Collection[str]) -> None:
+        """Fast-forward the mission branch, and its worktree, where the user may have edits of their own."""
+        mission = self.mission
+        mission.refuse_if_checked_out_elsewhere()
+        found = await mission.condition()
+        if found.branch != self.branch:
+            raise Refused("mission_worktree_moved", self.branch, detail=str(mission.path))
+        if edited := set(found.changed_files).intersection(changed):
+            raise Refused("mission_worktree_edited", *sorted(map(readable, edited)), detail=str(mission.path))
+        note = mission.own_git_dir() / _ADVANCING
+        files.replace(note, candidate.encode(), durable=False)
+        try:
+            await mission.git("merge", "--quiet", "--ff-only", "--no-autostash", "--no-verify-signatures", candidate)
+        except BaseException:
+            self._opened = False
+            raise
+        note.unlink()
+
+    async def _take_back_half_a_merge(self) -> None:
+        """git writes the files before it moves the branch. Cut short, it leaves them in the way of any other merge."""
+        note = self.mission.own_git_dir() / _ADVANCING
+        if candidate := self.repository.commit(note.read_text()) if note.exists() else None:
+            found = await self.mission.condition()
+            if found.changed_files and found.branch == self.branch and self.repository.contains(candidate, found.head):
+                await self.save(self.mission, found, "found/-", found.head)
+                there_and_back = 'git read-tree --reset -u HEAD "$1"; git read-tree --reset -u "$1" HEAD'
+                await self.mission.script(there_and_back, candidate)
+        note.unlink(missing_ok=True)
 
     def copy_of(self, commit: str, folder: Path) -> Path:
         """A commit's files, for the orchestrator to read. It is no worktree, since there is none before the launch."""
@@ -83,7 +117,8 @@ class Workspace:
         await self.open(mission.latest_commit)
         worktree = self.of_agent(agent)
         await worktree.ensure(f"refs/heads/{self.branch}")
-        if task.stage != "preparing":  # Going on after a pause or a crash, with the files as they were.
+        # After a pause, a crash or a failure to collect its work, the task goes on with the files as they were.
+        if task.stage != "preparing" or self.uncollected(agent) == task.number:
             return await self.set_up(worktree)
         collected_at, found = self._just_collected.pop(agent, (0, None))
         if found is None or time.monotonic() - collected_at > _HANDOVER_SECONDS:
@@ -96,12 +131,20 @@ class Workspace:
         if found.branch != worktree.branch:
             worktree.refuse_if_checked_out_elsewhere()
         earlier = task.work if task.work and (task.work.changed or task.work.uncommitted_ref) else None
+        note = worktree.own_git_dir() / _UNCOLLECTED
+        note.unlink(missing_ok=True)
         await worktree.reset(earlier.commit if earlier else tip, untracked=found.changed_files)
         await self.set_up(worktree)
         if earlier and earlier.uncommitted_ref:
             saved = await asyncio.to_thread(self.repository.git, "rev-parse", "--verify", earlier.uncommitted_ref)
             await worktree.script('git read-tree --reset -u "$1"; git reset --quiet', saved)
-        return None
+        return files.replace(note, str(task.number).encode(), durable=False)
+
+    def uncollected(self, agent: str) -> int | None:
+        """The number of the task whose work is in the agent's worktree alone."""
+        folder = self.of_agent(agent).git_dir
+        noted = files.read_if_present(folder / _UNCOLLECTED) if folder else None
+        return int(noted) if noted else None
 
     async def collect(self, agent: str, task: Task) -> Work:
         """Pin the task's commits and uncommitted files under refs. Repeating it changes nothing."""
@@ -117,6 +160,7 @@ class Workspace:
             return changes
 
         uncommitted, changes = await asyncio.gather(self.save(worktree, found, f"task-{task.number}", tip), compare())
+        (worktree.own_git_dir() / _UNCOLLECTED).unlink(missing_ok=True)
         if not found.changed_files:
             self._just_collected[agent] = (time.monotonic(), found)
         named = tuple(map(readable, found.changed_files[:_FILES_NAMED]))
@@ -139,7 +183,7 @@ class Workspace:
         if len(commits) > 1:
             await worktree.export(list(commits.values()), tip)
         for name, commit in commits.items():
-            await asyncio.to_thread(self.repository.git, "update-ref", f"{self.refs}/{label}/{name}", commit)
+            await asyncio.to_thread(self.repository.set_ref, f"{self.refs}/{label}/{name}", commit)
         return uncommitted and f"{self.refs}/{label}/{uncommitted}"
 
 

@@ -15,6 +15,7 @@ from kanban import files
 from kanban.project import HOME_POINTER
 from orchestrator.mission.brief import Brief, Refused
 from orchestrator.workspace.processes import Finished, run_in
+from orchestrator.workspace.registration import refuse_if_checked_out, register
 from orchestrator.workspace.repository import COMMIT_ID, QUIET_GIT, GitFailed, Repository, linked_git_dir
 from orchestrator.workspace.sandbox import inherited
 from orchestrator.workspace.submodules import FIND_EDITED, SubmoduleCopies
@@ -85,12 +86,12 @@ class Worktree:
         """Call only while no process of ours is in the worktree: a lock there is then that of a killed one."""
         if self.git_dir is None:
             await asyncio.to_thread(self._create, start)
-        for folder in {self.own_git_dir(), self.active_git_dir, self.repository.common_dir}:
-            stale = [folder / f"refs/heads/{self.branch}.lock"]
-            stale += [] if folder == self.repository.common_dir else folder.glob("*.lock")
-            for lock in stale:
-                if lock.is_file() and lock.resolve() == lock:
-                    lock.unlink()
+        stale = [self.repository.common_dir / f"refs/heads/{self.branch}.lock"]
+        for folder in {self.own_git_dir(), self.active_git_dir}:
+            stale += [*folder.glob("*.lock"), *folder.glob("refs/heads/pupitre/*.lock")]
+        for lock in stale:
+            if lock.is_file() and lock.resolve() == lock:
+                lock.unlink()
         # A missing index tells a worktree whose first checkout was cut short.
         if not (self.own_git_dir() / "index").exists():
             self.submodules.forget()
@@ -120,20 +121,8 @@ class Worktree:
 
     def _create(self, start: str) -> None:
         repository = self.repository
-        with files.locked(repository.common_dir):  # Concurrent additions race in git.
-            self.path.parent.mkdir(exist_ok=True)
-            checkouts = repository.checkouts()
-            half_made = self.path in checkouts and [entry.name for entry in self.path.glob("*")] == [".git"]
-            if not half_made:
-                if self.path.is_symlink() or (self.path.exists() and any(self.path.iterdir())):
-                    raise Refused("foreign_folder", detail=str(self.path))
-                self._refuse_if_listed_elsewhere(checkouts)
-                if self.branch and repository.commit(f"refs/heads/{self.branch}") is None:
-                    repository.git("branch", "--no-track", self.branch, start)
-                # --force takes over the entry of a worktree that was deleted by hand.
-                target = [str(self.path), self.branch] if self.branch else ["--detach", str(self.path), start]
-                repository.git("worktree", "add", "--quiet", "--force", "--no-checkout", *target)
-            folder = Path(repository.git("-C", str(self.path), "rev-parse", "--absolute-git-dir"))
+        with files.locked(repository.common_dir):
+            folder = register(repository, self.path, self.branch, start)
             (folder / HOME_POINTER).write_bytes(os.fsencode(repository.root))
             taken = {slot.read_text() for slot in folder.parent.glob(f"*/{_SLOT}")}
             (folder / _SLOT).write_text(next(slot for slot in map(str, count(1)) if slot not in taken))
@@ -141,12 +130,7 @@ class Worktree:
 
     def refuse_if_checked_out_elsewhere(self) -> None:
         if self.branch and self.repository.checked_out_elsewhere(self.branch, self.own_git_dir()):
-            self._refuse_if_listed_elsewhere(self.repository.checkouts())
-
-    def _refuse_if_listed_elsewhere(self, checkouts: dict[Path, str | None]) -> None:
-        for path, branch in checkouts.items():
-            if self.branch and branch == self.branch and path != self.path:
-                raise Refused("branch_checked_out", self.branch, detail=str(path))
+            refuse_if_checked_out(self.repository, self.branch, apart_from=self.path)
 
     def environment(self) -> dict[str, str]:
         """For an agent's or the board's commands. It holds no key, and nothing with which to push."""

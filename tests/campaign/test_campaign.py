@@ -1,0 +1,55 @@
+"""A slice of the campaign, with the faults that it once found."""
+
+import shutil
+
+import pytest
+
+from tests.campaign.scenarios import reference, sabotaged, seeded
+from tests.campaign.workers import Workers, can_isolate
+from tests.orchestrator.stage import needs_bubblewrap
+
+pytestmark = [
+    needs_bubblewrap,
+    pytest.mark.skipif(not can_isolate(), reason="unshare does not run here"),
+]
+
+
+@pytest.fixture(scope="module")
+def workers():
+    with Workers(1) as started:
+        yield started
+
+
+def in_git(command, nth, calls, depth, **variant):
+    small = {"tasks": {"sloppy-1": None}, "orchestrated": False, "check": False} | variant
+    return reference(**small, boundary=(f"before git {command}", nth), inside_git=(calls, depth))
+
+
+def assert_sound(outcomes):
+    outcomes = list(outcomes)
+    assert {each.name: each.broken for each in outcomes if each.broken} == {}
+    return outcomes
+
+
+def test_the_checker_notices_each_guarantee_broken_on_purpose(workers):
+    assert [(outcome.broken or "")[:2] for outcome in workers.run(sabotaged())] == [f"G{n}" for n in range(1, 8)]
+
+
+def test_seeded_missions_recover(workers):
+    assert any(outcome.injected for outcome in assert_sound(workers.run(map(seeded, range(1, 5)))))
+
+
+def test_a_runner_killed_at_a_boundary_recovers(workers):
+    moments = (("before rename a card", 2), ("before journal Merged+StatusChanged+Noticed", 1))
+    planned = [reference(tasks={"sloppy-1": None}, check=False, boundary=moment) for moment in moments]
+    assert all(outcome.injected for outcome in assert_sound(workers.run(planned)))
+
+
+@pytest.mark.skipif(not shutil.which("strace"), reason="strace is not installed")
+def test_a_git_killed_half_way_leaves_nothing_in_the_way(workers):
+    planned = [
+        in_git("update-ref", 1, "/^rename", 1),
+        in_git("worktree", 2, "write", 3, sandbox=False),
+        in_git("merge", 1, "/^rename", 2, sandbox=False),
+    ]
+    assert all(outcome.injected for outcome in assert_sound(workers.run(planned)))
