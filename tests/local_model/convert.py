@@ -1,4 +1,4 @@
-"""Download SmolLM2-135M-Instruct from huggingface.co and write it as an 8-bit GGUF file. prepare.sh runs this."""
+"""Download SmolLM2-135M-Instruct from Hugging Face and write it as an 8-bit GGUF file. prepare.sh runs this."""
 
 import json
 import sys
