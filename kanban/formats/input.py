@@ -76,11 +76,7 @@ class Input:
     @property
     def json(self) -> Any:
         """The file's one JSON value; for JSON lines, the list of them."""
-        return self.documents[0][1] if len(self.documents) == 1 else self.json_lines
-
-    @property
-    def json_lines(self) -> list[Any]:
-        return [value for _line, value in self.documents]
+        return self.documents[0][1] if len(self.documents) == 1 else [value for _line, value in self.documents]
 
 
 def require_few_values(count: int) -> None:

@@ -88,7 +88,7 @@ def top_level(given: Input) -> list[Record]:
     for line, value in given.documents:
         if not isinstance(value, dict):
             raise Invalid(_("this line is not a JSON object. Correct it, or export the file again."), line=line)
-    return [Record(value) for value in given.json_lines]
+    return [Record(value) for _line, value in given.documents]
 
 
 def first_keys(given: Input) -> set[str]:

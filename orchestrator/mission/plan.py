@@ -13,6 +13,7 @@ from orchestrator.mission.events import PlanProposed
 from orchestrator.mission.state import TaskSpec
 
 MAX_MINUTES = 1_000_000
+_TOO_MANY = f"A mission holds at most {MAX_TASKS} tasks."
 
 
 def agent_name(typed: str) -> str:
@@ -69,7 +70,7 @@ def _refuse(faults: list[str]) -> None:
 
 def _tidied(tasks: Sequence[TaskSpec]) -> tuple[TaskSpec, ...]:
     if len(tasks) > MAX_TASKS:
-        _refuse([f"A mission holds at most {MAX_TASKS} tasks."])
+        _refuse([_TOO_MANY])
     return tuple(
         replace(task, owner=agent_name(task.owner) if task.owner else None, group=task.group or None) for task in tasks
     )
@@ -100,7 +101,7 @@ def _task_faults(brief: Brief, tasks: Sequence[TaskSpec], existing: Sequence[Tas
     cards = {card.id for card in brief.cards}
     faults = [f'Task id "{key}" is used {uses} times.' for key, uses in ids.items() if uses > 1]
     if len(ids) > MAX_TASKS:
-        faults.append(f"A mission holds at most {MAX_TASKS} tasks.")
+        faults.append(_TOO_MANY)
     for task in tasks:
         found = [f'needs "{need}", which is no task id' for need in task.needs if need not in ids]
         found += [f'names card "{card}", which was not sent (use full ids)' for card in task.cards if card not in cards]

@@ -7,6 +7,7 @@ from mcp import types
 from mcp.server.lowlevel import Server
 
 from orchestrator.tools.mcp_transport import Call
+from orchestrator.tools.tool import no_such_tool
 
 
 def tool_server(name: str, definitions: Sequence[dict[str, Any]], call: Call) -> Server[Any]:
@@ -20,7 +21,7 @@ def tool_server(name: str, definitions: Sequence[dict[str, Any]], call: Call) ->
         if asked.name in tools:
             text, failed = await call(asked.name, asked.arguments or {})
         else:
-            text, failed = f"You have no tool {asked.name}. Yours are: {', '.join(tools) or 'none'}.", True
+            text, failed = no_such_tool(asked.name, tools)
         return types.CallToolResult(content=[types.TextContent(text=text)], is_error=failed)
 
     return Server(name, on_list_tools=list_tools, on_call_tool=call_tool)

@@ -11,7 +11,7 @@ from orchestrator.tools.agent_tools import PROGRESS
 from orchestrator.tools.approval import asking_first
 from orchestrator.tools.file_tools import READING, WRITING
 from orchestrator.tools.mission_tools import PLANNING, STEERING, USER_ONLY
-from orchestrator.tools.tool import Caller, Tool, ToolError
+from orchestrator.tools.tool import Caller, Tool, ToolError, no_such_tool
 
 USER_TOOLS = (*STEERING, *USER_ONLY)
 WORK_TOOLS = (*READING, *WRITING)
@@ -45,7 +45,7 @@ class Toolbox:
     async def call(self, caller: Caller, name: str, arguments: Any) -> tuple[str, bool]:
         """The result as text, and whether it is an error."""
         if (tool := self._tools.get(name)) is None:
-            return f"You have no tool {name}. Yours are: {', '.join(self._tools) or 'none'}.", True
+            return no_such_tool(name, self._tools)
         try:
             result = await tool.run(caller, tool.read(arguments))
         except Refused as refused:

@@ -1,7 +1,7 @@
 """What a tool is, and what it is given."""
 
 import re
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -22,6 +22,10 @@ _SURROGATE = re.compile("[\ud800-\udfff]")
 
 class ToolError(Exception):
     """Goes back to the model, which can put it right."""
+
+
+def no_such_tool(name: str, offered: Iterable[str]) -> tuple[str, bool]:
+    return f"You have no tool {name}. Yours are: {', '.join(offered) or 'none'}.", True
 
 
 class Folder(Protocol):
