@@ -13,8 +13,9 @@ _NAMES_SHOWN = 12
 
 def explain(reason: Reason) -> str:
     names = ", ".join(reason.names[:_NAMES_SHOWN]) + (", …" if len(reason.names) > _NAMES_SHOWN else "")
-    template = _templates(language()).get(reason.code, reason.code + ": {detail}")
+    template = _templates(language()).get(reason.code, "{code}: {detail}")
     return template.format(
+        code=reason.code,
         names=names or "-",
         detail=reason.detail,
         config=config_path() if "{config}" in template else "",

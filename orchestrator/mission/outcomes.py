@@ -20,7 +20,8 @@ def record(decision: Decision, command: cmd.Command) -> None:
                 raise Refused("bad_steps", detail=str(MAX_STEPS))
             decision.emit(ev.StepsDeclared(_at_work(decision, key).id, steps))
         case cmd.MarkStep(key, index, status):
-            if not 1 <= index <= (declared := len(_at_work(decision, key).steps)):
+            declared = len(_at_work(decision, key).steps)
+            if not 1 <= index <= declared:
                 raise Refused("unknown_step", detail=str(declared))
             decision.emit(ev.StepChanged(key, index, status))
         case cmd.FileReport(key, report):

@@ -16,6 +16,7 @@ from orchestrator import jsonl
 from orchestrator.i18n import _
 from orchestrator.mission import events as ev
 from orchestrator.mission.apply import apply, opened
+from orchestrator.mission.coherence import require_coherent
 from orchestrator.mission.outlook import without_runner
 from orchestrator.mission.state import Mission
 from orchestrator.runner import checkpoint
@@ -96,7 +97,7 @@ class Journal:
                 else:
                     yield self._take(_decoder.decode(line))
             self.recorded  # noqa: B018 - there is none if the journal is empty
-        except (msgspec.DecodeError, ValueError, LookupError, AttributeError):
+        except (msgspec.DecodeError, ValueError, LookupError, AttributeError, ArithmeticError, RecursionError):
             message = _("{path}:{line}: this journal is damaged. Its branches are intact; move its folder away.")
             raise Refusal(message.format(path=self.folder.journal, line=number or 1)) from None
         self._position = Position(offset, number, checksum)
@@ -108,7 +109,11 @@ class Journal:
 
     def _take(self, entry: Entry) -> Entry:
         for event in entry.events:
-            self.recorded = opened(event) if isinstance(event, ev.Opened) else apply(self.recorded, event)
+            if isinstance(event, ev.Opened):
+                self.recorded = opened(event)
+            else:
+                require_coherent(self.recorded, event)
+                self.recorded = apply(self.recorded, event)
         self.written_at = entry.at
         return entry
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from contextlib import suppress
 from itertools import groupby
 from pathlib import Path
 from typing import Any
@@ -49,7 +50,11 @@ class OutputReader:
 
     def read(self) -> list[Output]:
         lines, self._offset = jsonl.read_from(self.path, self._offset)
-        return [msgspec.json.decode(line, type=Output) for line in lines]
+        pieces = []
+        for line in lines:
+            with suppress(msgspec.DecodeError, ValueError, RecursionError):  # Damaged. Nothing depends on it.
+                pieces.append(msgspec.json.decode(line, type=Output))
+        return pieces
 
 
 def joined(pieces: Iterable[Output]) -> list[Output]:

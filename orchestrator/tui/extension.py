@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import Sequence
 from functools import partial
+from typing import TYPE_CHECKING
 
 from kanban.plugins import Badge, BoardCommand, BoardExtension, Card, Column, ColumnAction, Host, Refusal
 from kanban.tui.dialogs import Ask, Menu, toast
@@ -15,10 +16,12 @@ from orchestrator.tui.asking import ask_commands
 from orchestrator.tui.badges import card_badges
 from orchestrator.tui.feed import MissionFeed, Reading
 from orchestrator.tui.groups import link_groups
-from orchestrator.tui.mission_screen import MissionScreen
 from orchestrator.tui.notice import NoticeBar
 from orchestrator.tui.overlay import Overlay
 from orchestrator.tui.requests import find_or_open, have_planned
+
+if TYPE_CHECKING:
+    from orchestrator.tui.mission_screen import MissionScreen
 
 
 class MissionExtension(BoardExtension):
@@ -29,6 +32,7 @@ class MissionExtension(BoardExtension):
         self._overlay = Overlay()
         self._asking: set[tuple[str | None, str | None]] = set()
         self._closed = False
+        self._screens: list[MissionScreen] = []
         self._notice = NoticeBar()
         self._app.screen_stack[0].mount(self._notice, after=0)
         self._feed = MissionFeed(host.store, lambda: host.cards, partial(self._app.call_later, self._accept))
@@ -73,10 +77,10 @@ class MissionExtension(BoardExtension):
         self._overlay.follow(reading)
         self._notice.show(reading.notice, *(each.mission.brief.notice for each in reading.missions.values()))
         self._host.redraw()
-        for screen in self._app.screen_stack:
-            if isinstance(screen, MissionScreen):
-                followed = reading.missions.get(screen.folder.name)
-                screen.show(followed.mission if followed else None)
+        self._screens = [screen for screen in self._screens if screen in self._app.screen_stack]
+        for screen in self._screens:
+            followed = reading.missions.get(screen.folder.name)
+            screen.show(followed.mission if followed else None)
         for alert in alerts:
             toast(self._app, alert, "warning")
         if alerts:
@@ -95,8 +99,11 @@ class MissionExtension(BoardExtension):
             self._app.push_screen(menu, lambda index: None if index is None else self._open(names[index]))
 
     def _open(self, name: str) -> None:
+        from orchestrator.tui.mission_screen import MissionScreen  # A board with no mission does without it.
+
         if followed := self._reading.missions.get(name):
-            self._app.push_screen(MissionScreen(followed.folder, followed.mission, self._plan_again))
+            self._screens.append(MissionScreen(followed.folder, followed.mission, self._plan_again))
+            self._app.push_screen(self._screens[-1])
 
     def _plan_again(self, mission: Mission) -> None:
         brief, settings = mission.brief, mission.settings

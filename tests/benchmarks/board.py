@@ -7,7 +7,6 @@ from statistics import median
 
 from tests.benchmarks.figures import Figure
 from tests.benchmarks.terminal import Terminal
-from tests.benchmarks.tools import DESCRIPTION as DESCRIPTION
 from tests.benchmarks.tools import FIRST, Pupitre, beside_peers, installed
 
 SIZES = (100, 1000, 10_000)

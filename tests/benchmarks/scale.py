@@ -1,14 +1,6 @@
-"""Whether time and memory grow faster than the work: each figure at a quarter of the size, then at the whole.
+"""Whether time and memory grow faster than the work: each figure at a quarter of the size, then at the whole."""
 
-Usage: python -m tests.benchmarks.scale [mission] [output]
-
-The runner, git, the SDK and the terminal are real; the model is scripted, on loopback, and answers at once. A mission
-of 400 tasks runs on 8 agents, from a board of 10,000 cards. Its runner is killed before the last task ends, its journal
-is padded with steps and token counts to 100,000 events, and it is read, then resumed to its end. Then an agent prints
-1 GB, in four ways. A key's time runs until the words that it brings into sight are drawn, in a terminal of 160x45:
-it jumps to an end of the longest column, or changes the panel's tab.
-"""
-
+import json
 import os
 import subprocess
 import sys
@@ -24,9 +16,10 @@ from orchestrator.mission import events as ev
 from orchestrator.mission.state import Usage
 from orchestrator.rehearsal.exchange import reply, text
 from orchestrator.runner.journal import Entry, Journal
-from tests.benchmarks.board import DESCRIPTION, SETTLING_SECONDS
+from tests.benchmarks.board import SETTLING_SECONDS
 from tests.benchmarks.missions import AGENTS, staged
 from tests.benchmarks.terminal import Terminal
+from tests.benchmarks.tools import DESCRIPTION
 from tests.orchestrator.runtimes.programs import add_on, definition
 from tests.orchestrator.stage import Model, bash, commit, report, wait_for
 
@@ -236,13 +229,5 @@ def measure(parts=tuple(PARTS)):
     return results
 
 
-def table(results):
-    lines = ["| Measure | A quarter | The whole | Ratio |", "|---|--:|--:|--:|"]
-    for name, by_size in results.items():
-        quarter, whole = (f"{figure:.{0 if figure >= 100 else 2}f}" for figure in by_size.values())
-        lines.append(f"| {name} | {quarter} | {whole} | {by_size['whole'] / by_size['quarter']:.1f} |")
-    return "\n".join(lines)
-
-
-if __name__ == "__main__":
-    print(table(measure(sys.argv[1:] or PARTS)))
+if __name__ == "__main__":  # As data. `./dev bench scale` prints the table.
+    print(json.dumps(measure(sys.argv[1:] or PARTS), indent=2, ensure_ascii=False))

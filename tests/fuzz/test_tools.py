@@ -38,7 +38,7 @@ MISSION_CALLS = {
     "deny": {"agent": "athena", "request": 1, "note": "No"},
     "tick": {"check": "Look", "done": True},
     "declare_steps": {"steps": ["One", "Two"]},
-    "step": {"status": "done"},
+    "step": {"index": 1, "status": "done"},
     "report": {"status": "done", "summary": "Done", "manual_checks": ["Look"]},
     "Task": {"prompt": "Look", "subagent_type": "docs"},
     **{name: {} for name in ("mission", "team", "queue", "stop")},
@@ -91,6 +91,11 @@ def test_mission_tools(root, call, by_user):
     assert read_journal(desk.folder).recorded == desk.mission
     desk.bench.wait(1)
     assert json.dumps(views.mission_view(desk.mission), allow_nan=False)
+
+
+def test_an_agent_that_counts_its_steps_from_zero_is_told_so(root):
+    caller = Caller(BenchDesk(under_way(), root), "runner", root, "a")
+    assert answer(caller, "step", {"index": 0, "status": "done"})[0].startswith("Steps count from 1")
 
 
 SEARCHES = st.tuples(
