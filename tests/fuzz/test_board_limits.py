@@ -155,3 +155,12 @@ def test_thousands_of_rows_that_share_an_id_and_all_change(store):
     (store.root / "a.csv").write_text(rows("a"))
     Importer(Input(store.root / "a.csv"), store).write()
     assert previewed(store.root, "a.csv", rows("b"), seconds=30).startswith("0 created, 2000 updated")
+
+
+@long_only
+def test_the_changes_that_can_be_undone(store):
+    store.path("a").write_text(TITLE)
+    for number in range(201):
+        store.update("a", {"title": number})
+    assert len(capped(lambda: [store.undo() for _change in range(200)])) == 200
+    assert (capped(store.undo), store.card("a").title) == ("Nothing to undo.", "0")

@@ -5,7 +5,7 @@ import sys
 
 import pytest
 
-from orchestrator.config import config_path, load_config
+from orchestrator.config import Config, config_path, load_config
 from orchestrator.runtimes import report_line
 from orchestrator.specialists import perimeter
 from orchestrator.specialists.roster import Roster
@@ -150,3 +150,14 @@ def test_the_length_of_an_acp_agents_line():
 
     assert capped(lambda: first_message(LINE_BYTES)) == ({"id": 1}, False)
     assert capped(lambda: first_message(LINE_BYTES + 1)) == (None, True)
+
+
+@long_only
+def test_the_length_of_a_question(root):
+    from orchestrator.asking.inquiry import Inquiry
+
+    def accepted(size):
+        return capped(lambda: bool(Inquiry("a" * size, None, root, Config(api_key="not-a-real-key"), None)))
+
+    assert accepted(20_000) is True
+    assert "over 20000 characters" in accepted(20_001)
