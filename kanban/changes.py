@@ -7,8 +7,9 @@ from pathlib import Path
 from typing import Any
 
 from kanban import edits, files
-from kanban.errors import Invalid
+from kanban.errors import Invalid, Refusal
 from kanban.history import FileChange
+from kanban.i18n import _
 
 _MANY = 100
 
@@ -19,11 +20,15 @@ class Changes(dict[Path, bytes | None]):
     def __init__(self, label: str | None) -> None:
         super().__init__()
         self.label = label
+        self._read: dict[Path, bytes] = {}
         # Told how many files are written, and of how many.
         self.progress: Callable[[int, int], object] | None = None
 
     def edit(self, path: Path, keys: Mapping[str, Any]) -> None:
-        self[path] = edits.edit_card(self.get(path) or path.read_bytes(), keys)
+        content = self.get(path) or self._read.setdefault(path, path.read_bytes())
+        if not content:  # An editor empties a file before it saves.
+            raise _changed_meanwhile(path)
+        self[path] = edits.edit_card(content, keys)
 
     def write(self, folder: Path) -> list[FileChange]:
         """All or nothing: after a failed write or a Ctrl-C, the files already written are put back."""
@@ -34,27 +39,42 @@ class Changes(dict[Path, bytes | None]):
         try:
             # Deletions come last, so that a card on its way to the archive is never nowhere.
             for done, (path, content) in enumerate(sorted(self.items(), key=lambda change: change[1] is None), 1):
-                if (before := path.read_bytes() if os.access(path, os.F_OK) else None) != content:
+                before = self._read.get(path) or (path.read_bytes() if os.access(path, os.F_OK) else None)
+                if before != content:
                     written.append(FileChange(str(path)[start:], before, content))
-                    _put(path, content, hurried=hurried and before is None)
+                    _put(path, before, content, hurried=hurried and before is None)
                 if self.progress and (done % _MANY == 0 or done == len(self)):
                     self.progress(done, len(self))
         except BaseException:
             for change in reversed(written):
-                with suppress(OSError):
-                    _put(folder / change.path, change.before)
+                with suppress(OSError, Refusal):
+                    _put(folder / change.path, change.after, change.before)
             raise
         self.clear()
+        self._read.clear()
         return written
 
 
-def _put(path: Path, content: bytes | None, *, hurried: bool = False) -> None:
+def _put(path: Path, expected: bytes | None, content: bytes | None, *, hurried: bool = False) -> None:
     if content is None:
+        _require_unchanged(path, expected)
         path.unlink()
     elif hurried:
         files.add(path, content)
     else:
-        files.replace(path, content)
+        with files.drafted(path, content) as draft:
+            _require_unchanged(path, expected)
+            draft.replace(path)
+
+
+def _require_unchanged(path: Path, expected: bytes | None) -> None:
+    """Editors and git take no lock, so this is asked at the last moment, after any wait for the disk."""
+    if files.read_if_present(path) != expected:
+        raise _changed_meanwhile(path)
+
+
+def _changed_meanwhile(path: Path) -> Refusal:
+    return Refusal(_("Another program has just changed {path}, so nothing was written. Try again.").format(path=path))
 
 
 def taken_back(change: FileChange, current: bytes | None) -> bytes | None:

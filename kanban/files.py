@@ -21,6 +21,10 @@ def opened_folder(folder: Path) -> Iterator[int]:
         os.close(descriptor)
 
 
+# Always the same, so that the next write clears away the draft of a writer that was killed.
+_BOARD_DRAFT = ".new.tmp"
+
+
 @contextmanager
 def locked(folder: Path) -> Iterator[None]:
     """Lock the folder itself: it leaves no file behind, and processes need not agree on where locks live."""
@@ -43,8 +47,16 @@ def try_lock(descriptor: int, *, shared: bool = False) -> bool:
 
 def replace(path: Path, content: bytes, *, durable: bool = True) -> None:
     """Readers see the old file or the new one, whenever the writer dies."""
+    with drafted(path, content, name=f".{os.urandom(6).hex()}.tmp", durable=durable) as draft:
+        draft.replace(path)
+
+
+@contextmanager
+def drafted(path: Path, content: bytes, *, name: str = _BOARD_DRAFT, durable: bool = True) -> Iterator[Path]:
+    """A file to move onto `path`. The default name is for use under the board's lock."""
     path.parent.mkdir(parents=True, exist_ok=True)
-    draft = path.with_name(f".{os.urandom(6).hex()}.tmp")
+    draft = path.with_name(name)
+    draft.unlink(missing_ok=True)
     try:
         with draft.open("xb") as file:
             file.write(content)
@@ -53,21 +65,21 @@ def replace(path: Path, content: bytes, *, durable: bool = True) -> None:
             if durable:
                 file.flush()
                 os.fsync(file.fileno())
-        draft.replace(path)
+        yield draft
     finally:
         draft.unlink(missing_ok=True)
 
 
 def add(path: Path, content: bytes) -> None:
     """`replace` for one of thousands of new files, under the board's lock: as atomic, with no wait for the disk."""
-    draft = str(path).rpartition("/")[0] + "/.new.tmp"
+    draft = f"{str(path).rpartition('/')[0]}/{_BOARD_DRAFT}"
     try:
         with open(draft, "xb") as file:  # noqa: PTH123 - see read_limited
             file.write(content)
         os.rename(draft, path)  # noqa: PTH104
     except OSError:  # Such as no folder yet, or the draft of a writer that was killed.
-        Path(draft).unlink(missing_ok=True)
-        replace(path, content, durable=False)
+        with drafted(path, content, durable=False) as again:
+            again.replace(path)
 
 
 def read_limited(path: Path | str) -> bytes:

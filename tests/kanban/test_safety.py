@@ -1,5 +1,6 @@
 """Nothing is lost, whoever else writes and whenever a writer dies."""
 
+import os
 import random
 import subprocess
 import sys
@@ -8,11 +9,13 @@ import tomllib
 from itertools import combinations
 from pathlib import Path
 
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from kanban import edits
 from kanban.cards import Check, Comment, read_card
+from kanban.errors import Refusal
 from kanban.project import create_board
 
 OPENING = """
@@ -167,3 +170,18 @@ def test_any_edits_keep_comments_and_unknown_keys_and_undo_restores_the_bytes(ch
         for version in versions[1:]:
             store.redo()
             assert path.read_bytes() == version
+
+
+def test_what_an_editor_saves_during_a_write_is_kept(store, monkeypatch):
+    first, second = (store.add({"title": title}).id for title in ("First", "Second"))
+    before, fsync = store.path(first).read_bytes(), os.fsync
+
+    def while_the_editor_saves(descriptor):
+        fsync(descriptor)
+        if store.path(first).read_bytes() != before:
+            store.path(second).write_text('title = "Typed by hand"\n')
+
+    monkeypatch.setattr(os, "fsync", while_the_editor_saves)
+    with pytest.raises(Refusal, match="has just changed"):
+        store.move([first, second], "done")
+    assert (store.path(first).read_bytes(), store.card(second).title) == (before, "Typed by hand")
