@@ -9,6 +9,8 @@ import time
 from pathlib import Path
 
 from kanban import files
+from orchestrator.mission.brief import Refused
+from orchestrator.reasons import explain
 from orchestrator.runner.desk import Desk
 from orchestrator.runner.folder import MissionFolder
 from orchestrator.runner.process import Runner
@@ -24,7 +26,11 @@ def main() -> None:
     # Readers hold the lock for an instant, to see whether anyone else does.
     for _attempt in range(_LOCK_ATTEMPTS):
         if files.try_lock(lock):
-            asyncio.new_event_loop().run_until_complete(Runner(Desk(folder)).run())
+            try:
+                asyncio.new_event_loop().run_until_complete(Runner(Desk(folder)).run())
+            except* (Refused, OSError) as faults:  # The mission shows as interrupted, and can be resumed.
+                fault = faults.exceptions[0]
+                sys.exit(explain(fault.reason) if isinstance(fault, Refused) else str(fault))
             # Everything is on disk. Unloading the SDK, or waiting for its import, would only keep the lock longer.
             os._exit(0)
         time.sleep(0.01)

@@ -115,6 +115,8 @@ class Repository:
             with_exceptions=False,
             env=(self.identity(author) if author else {}) | ({"GIT_INDEX_FILE": str(index)} if index else {}),
         )
+        if status < 0:  # Its callers would take that for a "no".
+            raise GitFailed(f"ended by signal {-status}")
         return status, output, errors
 
     def git(

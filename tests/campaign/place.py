@@ -12,6 +12,7 @@ from pathlib import Path
 from kanban.project import create_board
 
 KEY = "sk-test-0123456789abcdef"
+_GIT = shutil.which("git")
 _AGENT = Path(__file__).with_name("agent.sh")
 
 
@@ -54,7 +55,7 @@ class Place:
         (self.home / ".gitconfig").write_text("[user]\nname = Test\nemail = test@example.invalid\n")
         if scenario.inside_git:
             (git := self.git_order.with_name("git")).parent.mkdir()
-            git.write_text(_AGENT.with_name("git.sh").read_text().replace("@GIT@", shutil.which("git")))
+            git.write_text(_AGENT.with_name("git.sh").read_text().replace("@GIT@", _GIT))
             git.chmod(0o755)
             self.environment["PATH"] = f"{git.parent}{os.pathsep}{self.environment['PATH']}"
         self.effects.touch()
@@ -86,7 +87,7 @@ class Place:
     def git(self, *arguments, check=True, stdin=None):
         environment = self.environment | {"GIT_OPTIONAL_LOCKS": "0"}
         result = subprocess.run(
-            ["git", *map(str, arguments)], cwd=self.shop, env=environment, input=stdin, capture_output=True, text=True
+            [_GIT, *map(str, arguments)], cwd=self.shop, env=environment, input=stdin, capture_output=True, text=True
         )
         assert not check or result.returncode == 0, f"git {arguments}: {result.stderr}"
         return None if result.returncode else result.stdout

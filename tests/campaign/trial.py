@@ -150,6 +150,7 @@ class Trial:
 
     def pupitre(self, *arguments):
         """What it printed, or None if it failed."""
+        self.place.git_order.unlink(missing_ok=True)
         environment = self.place.environment | {"ANTHROPIC_BASE_URL": self.server.url, "ANTHROPIC_API_KEY": KEY}
         command = processes.Process(target=run_command, args=(arguments, environment, self.place, self.scenario))
         command.start()

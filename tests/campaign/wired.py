@@ -25,16 +25,8 @@ _GIT = re.compile(r"""(?:^git|\bgit(?= ))(?: -[cC] \S+| --(?:git-dir|work-tree) 
 # The journal has boundaries of its own, and the rest changes nothing that a recovery reads.
 _NO_BOUNDARY = ("journal.jsonl", "output.jsonl", ".tmp", "runner.log", "/lock")
 _READING = (
-    "status",
-    "rev-parse",
-    "config",
-    "version",
-    "for-each-ref",
-    "merge-base",
-    "diff",
-    "ls-files",
-    "rev-list",
-    "log",
+    *("status", "rev-parse", "config", "version", "for-each-ref", "merge-base", "diff"),
+    *("ls-files", "ls-tree", "rev-list", "log", "grep", "check-attr", "cat-file"),
 )
 
 

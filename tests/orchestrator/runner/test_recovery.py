@@ -112,3 +112,19 @@ def test_a_stash_a_switch_a_move_and_a_deletion_in_mid_mission(stage, model):
     assert (stage.titles_in("done"), stage.titles_in("backlog")) == (["away", "stashed"], ["moved"])
     assert stage.card("moved").progress["status"] == "merged" and not stage.store.path(stage.ids["deleted"]).exists()
     assert list(stage.mission.moved_cards) == [stage.ids["moved"]]
+
+
+def test_cards_end_up_right_despite_a_wrong_clock_and_a_stale_editor(stage, model):
+    stage.add("a")
+    tomorrow = {"mission": "earlier", "status": "dropped", "launched_at": "2999-01-01T00:00:00.000+00:00"}
+    stage.store.update(stage.ids["a"], {"progress": tomorrow})
+    model.hold("a")
+    stage.launch("--offline")
+    wait_for(lambda: stage.titles_in("doing") == ["a"])
+    in_the_editor = stage.store.path(stage.ids["a"]).read_text()
+    model.release()
+    stage.wait_until_parked()
+
+    stage.store.path(stage.ids["a"]).write_text(f"# Mine.\n{in_the_editor}")
+    stage.status()
+    assert stage.titles_in("done") == ["a"] and stage.store.path(stage.ids["a"]).read_text().startswith("# Mine.")

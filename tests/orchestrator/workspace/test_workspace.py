@@ -144,3 +144,26 @@ async def test_an_edit_in_a_submodule_is_saved_and_a_move_of_it_is_not_merged(sh
         await shop.merge(moved)
     assert (await shop.work("hermes", "grep edit lib/README.md", work=work)).uncommitted_files == ("lib",)
     assert git("status", "--porcelain") == ""
+
+
+async def test_work_that_could_not_be_collected_stays_with_its_task_and_with_no_other(shop, git):
+    await shop.workspace.prepare("athena", shop.task, shop.mission)
+    await shop.workspace.of_agent("athena").shell("echo 1 > one; git add one; git commit -qm One; echo 2 > two", 60)
+    await shop.workspace.prepare("athena", shop.task, shop.mission)
+    assert (shop.workspace.of_agent("athena").path / "two").exists()
+
+    await shop.work("athena", "test ! -e one && test ! -e two", number=2)
+    assert "One" in git("log", "--format=%s", "--glob=refs/pupitre")
+
+
+async def test_a_merge_never_overwrites_the_users_edit_in_the_missions_worktree(shop):
+    work = await shop.work("athena", "echo theirs > README.md; git commit -qam Edit")
+    for name in ("README.md", "old.txt"):
+        (shop.workspace.mission.path / name).write_text("mine")
+    with pytest.raises(Refused) as refused:
+        await shop.merge(work)
+    assert (refused.value.reason.code, refused.value.reason.names) == ("mission_worktree_edited", ("README.md",))
+
+    (shop.workspace.mission.path / "README.md").write_text("start\n")
+    await shop.merge(work)
+    assert (shop.workspace.mission.path / "old.txt").read_text() == "mine"
