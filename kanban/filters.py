@@ -18,6 +18,15 @@ _FRENCH = {"etiquette": "label", "groupe": "group", "responsable": "assignee", "
 _TERM = re.compile(r'(?:(\w{1,20}):)?(?:"([^"]*)"?|(\S*))')
 
 
+def searched_text(card: Card) -> str:
+    return fold("\n".join((card.title, card.id, *card.labels, card.description)))
+
+
+def facets(card: Card) -> str:
+    """Equal for cards that no `field:` term can tell apart."""
+    return repr([held(card) for held in _FIELDS.values()])
+
+
 @dataclass(frozen=True)
 class Term:
     field: str | None  # None for the card's text.
@@ -26,8 +35,7 @@ class Term:
 
     def matches(self, card: Card) -> bool:
         if self.field is None:
-            texts = (card.title, card.id, *card.labels, card.description)
-            return any(self.value in fold(text) for text in texts)
+            return self.value in searched_text(card)
         held = (fold(value) for value in _FIELDS[self.field](card) if value)
         return any(value == self.value if self.whole else value.startswith(self.value) for value in held)
 

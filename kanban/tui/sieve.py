@@ -4,14 +4,12 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from kanban.cards import Card
-from kanban.filters import Term
-from kanban.text import fold
+from kanban.filters import Term, facets, searched_text
 
 
 class _Entry(NamedTuple):
     card: Card
     text: str
-    # Equal for cards that no `field:` term can tell apart.
     facets: str
 
 
@@ -37,13 +35,10 @@ class Sieve:
                 entries = [entry for entry in entries if term.value in entry.text]
             else:
                 samples = {entry.facets: entry.card for entry in entries}
-                matching = {facets for facets, card in samples.items() if term.matches(card)}
+                matching = {alike for alike, card in samples.items() if term.matches(card)}
                 entries = [entry for entry in entries if entry.facets in matching]
         return [entry.card for entry in entries]
 
     def _add(self, card: Card) -> _Entry:
-        text = fold("\n".join((card.title, card.id, *card.labels, card.description)))
-        entry = self._entries[card.id] = _Entry(
-            card, text, repr((card.labels, card.group, card.assignee, card.priority))
-        )
+        entry = self._entries[card.id] = _Entry(card, searched_text(card), facets(card))
         return entry
