@@ -204,6 +204,9 @@ def _of_models() -> dict[str, str]:
         ),
         "model_refused": _("The model declined to go on. Reword the task."),
         "model_stuck": _("The model's answers keep being cut short ({detail}). Split the task."),
+        "conversation_damaged": _(
+            "{detail}: this conversation is damaged. Move the file away to start a new one, and try again."
+        ),
         "context_full": _("The conversation no longer fits the model's context. Split the task."),
     }
 

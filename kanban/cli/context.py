@@ -40,6 +40,10 @@ def examples(*commands: str) -> str:
 
 def agrees(question: str) -> bool:
     answer = click.prompt(f"{question} " + _("[y/N]"), default="", show_default=False, prompt_suffix=" ", err=True)
+    return means_yes(answer)
+
+
+def means_yes(answer: str) -> bool:
     return answer.strip().lower() in ("y", "yes", "o", "oui")
 
 

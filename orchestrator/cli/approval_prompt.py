@@ -4,7 +4,7 @@ import select
 import sys
 import termios
 
-from kanban.cli.context import tell
+from kanban.cli.context import means_yes, tell
 from kanban.errors import Refusal
 from orchestrator.cli.printing import ERASE_LINE
 from orchestrator.display import words
@@ -53,7 +53,7 @@ class ApprovalPrompt:
         if not line:
             raise refusal(Reason("approval_owed", (self._agent,)))
         self._answered, typed = request, line.strip()
-        tool = "approve" if typed.lower() in ("y", "yes", "o", "oui") else "deny"
+        tool = "approve" if means_yes(typed) else "deny"
         note = {"note": typed} if tool == "deny" and typed.lower() not in ("n", "no", "non") else {}
         try:
             send(self._folder, tool, agent=self._agent, request=request, **note)

@@ -1,5 +1,6 @@
 """The verbs that change a mission. Each is a tool, called as the user."""
 
+import re
 from typing import Any
 
 import click
@@ -20,12 +21,16 @@ from orchestrator.mission.decision import find_task
 from orchestrator.mission.statuses import ACCOMPLISHED
 from orchestrator.mission.steering import awaited_approval, task_of_agent
 from orchestrator.reasons import refusal
+from orchestrator.runner.briefing import dollars
 from orchestrator.runner.client import send
 from orchestrator.runner.journal import Journal
 
-cap_option = click.option(
-    "--max-cost", metavar="N", type=click.FloatRange(0), help=_("The spending cap in dollars; 0 for none.")
-)
+
+def _cap(typed: str) -> float:
+    return 0 if re.fullmatch(r"0+([.,]0*)?", typed) else dollars(typed)
+
+
+cap_option = click.option("--max-cost", metavar="N", type=_cap, help=_("The spending cap in dollars; 0 for none."))
 level_option = click.option("--level", type=click.Choice(LEVELS, case_sensitive=False), help=_("Its level."))
 request_option = click.option(
     "--request",

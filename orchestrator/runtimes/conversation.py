@@ -6,6 +6,7 @@ from typing import Any, Literal
 import msgspec
 
 from orchestrator import jsonl
+from orchestrator.runtimes.protocol import Failed
 
 Block = dict[str, Any]
 
@@ -31,8 +32,11 @@ class Conversation:
         self.restart_tokens = 0  # Its size as of the first reply after a fresh start.
         self._restarted = self._paused = False
         jsonl.mend(path)
-        for line in jsonl.read_from(path)[0]:
-            self._take(msgspec.json.decode(line))
+        for number, line in enumerate(jsonl.read_from(path)[0], 1):
+            try:
+                self._take(msgspec.json.decode(line))
+            except (msgspec.DecodeError, ValueError, LookupError, TypeError, AttributeError, RecursionError):
+                raise Failed("conversation_damaged", detail=f"{path}:{number}") from None
 
     def begin(self, system: str, tools: list[Block], opening: str) -> None:
         """Start, or start over. The system prompt and the tools stay fixed from here on."""

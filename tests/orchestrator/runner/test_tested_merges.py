@@ -102,7 +102,7 @@ def test_the_spending_cap_pauses_before_the_next_request_until_it_is_raised(stag
     assert len(model.asked["dear"]) == 1 and (stage.worktree("todo-athena") / "paid.txt").exists()
     assert "--max-cost" in stage.pupitre("mission", "resume", status=1).stderr
 
-    stage.pupitre("mission", "resume", "--max-cost", "3", "--wait")
+    stage.pupitre("mission", "resume", "--max-cost", "3,5", "--wait")
     status = json.loads(stage.pupitre("status", "--json").stdout)
     assert round(status["usage_by_level"]["medium"]["cost"], 1) == round(status["tasks"][0]["usage"]["cost"], 1) == 2
     assert status["usage_by_level"]["high"]["cost"] is None and status["usage"]["cost"] is None
