@@ -1,5 +1,6 @@
 """The application: a theme, and one board at a time."""
 
+import asyncio
 import gc
 import os
 import signal
@@ -45,6 +46,11 @@ class BoardApp(App[None]):
             self.board = BoardScreen(open_board(start, board_name), self.unseen.append)
         # Each board is a mode, since the screen at the bottom of a stack cannot be replaced.
         self.add_mode(self.DEFAULT_MODE, (lambda: self.board) if self._has_board else Screen)
+
+    def on_load(self) -> None:
+        # From Python 3.12 Textual starts tasks eagerly, but not in its tests' mode. A mode's first screen then mounts
+        # before it is on the stack, and its first Input raises.
+        asyncio.get_running_loop().set_task_factory(None)
 
     def on_mount(self) -> None:
         if not self._has_board:

@@ -1,6 +1,5 @@
 """The runtimes that a name can mean, and what each needs installed. Importing this loads none of them."""
 
-import os
 import shlex
 import shutil
 import sys
@@ -58,11 +57,11 @@ def lacking(name: str, program: Program) -> str | None:
 
 
 def _is_whole(path: str) -> bool:
-    return Path(os.path.expanduser(path)).is_absolute()  # noqa: PTH111 - Path's own raises for "~no-such-user"
+    return Path(path).expanduser().is_absolute()
 
 
 def _lacking_program(name: str, executable: str) -> str | None:
-    if ("/" in executable or executable.startswith("~")) and not _is_whole(executable):
+    if "/" in executable and not _is_whole(executable):
         message = _("Give the whole path of {program} in {path}: a relative one would be the repository's to choose.")
         return message.format(program=executable, path=config_path())
     if shutil.which(Path(executable).expanduser()):

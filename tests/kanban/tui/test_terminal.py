@@ -1,9 +1,11 @@
+import asyncio
 import shutil
 import subprocess
 
 import psutil
 import pytest
 
+from tests.kanban.tui.driver import opened
 from tests.orchestrator.stage import wait_for
 
 
@@ -26,3 +28,12 @@ def test_closing_the_terminal_while_in_the_editor_leaves_no_board_running(store,
     finally:
         if board.is_running():
             board.kill()
+
+
+async def test_tasks_start_alike_on_every_python(root, store):
+    loop = asyncio.get_running_loop()
+    plain = lambda loop, coroutine, **options: asyncio.Task(coroutine, loop=loop, **options)  # noqa: E731
+    loop.set_task_factory(getattr(asyncio, "eager_task_factory", plain))  # As Textual does in a real terminal.
+    async with opened(root) as board:
+        await board.sees("Backlog")
+        assert loop.get_task_factory() is None

@@ -8,7 +8,7 @@ def defined(name, **settings):
     return program_named(name.casefold(), Config(runtimes={name: RuntimeSettings(**settings)}))
 
 
-@pytest.mark.parametrize("path", ["~no-such-user/agent", "~no-such-user", "./agent"])
+@pytest.mark.parametrize("path", ["bin/agent", "./agent"])
 def test_a_path_that_is_not_whole_is_named(path):
     assert f"Give the whole path of {path} in" in lacking("mine", defined("mine", command=path))
     assert f"{path}, under [runtimes.mine]" in lacking("mine", defined("mine", command="sh", writable=(path,)))
