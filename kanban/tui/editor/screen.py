@@ -31,7 +31,12 @@ class CardEditor(Form[str]):
     """Answers with the id of the card it saved on the board. A card with no id is a new one."""
 
     AUTO_FOCUS = "#title Input"
-    BINDINGS = [Binding("ctrl+r", "preview", show=False)]
+    BINDINGS = [
+        Binding("ctrl+r", "preview", show=False),
+        # Otherwise the keys that follow are sent to the old field before Tab has bubbled up.
+        Binding("tab", "app.focus_next", show=False, priority=True),
+        Binding("shift+tab", "app.focus_previous", show=False, priority=True),
+    ]
 
     def __init__(self, store: Store, card: Card, column: Column, progress: Mapping[str, Any] | None = None) -> None:
         super().__init__()

@@ -1,4 +1,5 @@
 import pytest
+from textual.events import Key
 
 from kanban.cards import Check
 from tests.kanban.tui.driver import opened
@@ -145,3 +146,15 @@ async def test_the_text_outlives_its_card(root, store, add, fate):
         await board.until(lambda: board.on_board)
     cards = [*store.snapshot().cards, *store.archived()]
     assert [(card.title, card.description) for card in cards if not card.problem] == [("Login!", "Why")]
+
+
+async def test_keys_typed_in_one_burst_with_tab_reach_the_right_fields(root, store):
+    async with opened(root) as board:
+        await board.press("n")
+        await board.sees("New card")
+        for key in ("a", "tab", "b", "shift+tab", "end", "c"):
+            board.app.post_message(Key(key, key if len(key) == 1 else None))
+        await board.pilot.pause()
+        await board.press("ctrl+s")
+        await board.until(lambda: board.on_board)
+    assert [(card.title, card.description) for card in store.snapshot().cards] == [("ac", "b")]
