@@ -240,6 +240,8 @@ def _of_git() -> dict[str, str]:
         "kept_foreign": _("it is not a worktree that Pupitre made."),
         "kept_changes": _("it holds uncommitted changes: {names}."),
         "kept_unmerged": _("{names} is not merged yet."),
+        "worktree_deleted": _("{detail} was deleted. Try again, and it is made anew from its commits."),
+        "system": "{detail}",
         "workspace": _("git could not go on: {detail}"),
     }
 

@@ -13,6 +13,7 @@ from orchestrator.mission.brief import Refused
 from orchestrator.reasons import explain
 from orchestrator.runner.desk import Desk
 from orchestrator.runner.folder import MissionFolder
+from orchestrator.runner.jobs import reason_for
 from orchestrator.runner.process import Runner
 
 _LOCK_ATTEMPTS = 20
@@ -29,8 +30,7 @@ def main() -> None:
             try:
                 asyncio.new_event_loop().run_until_complete(Runner(Desk(folder)).run())
             except* (Refused, OSError) as faults:  # The mission shows as interrupted, and can be resumed.
-                fault = faults.exceptions[0]
-                sys.exit(explain(fault.reason) if isinstance(fault, Refused) else str(fault))
+                sys.exit(explain(reason_for(faults.exceptions[0])))
             # Everything is on disk. Unloading the SDK, or waiting for its import, would only keep the lock longer.
             os._exit(0)
         time.sleep(0.01)

@@ -4,6 +4,7 @@ import logging
 from contextlib import suppress
 from functools import partial
 
+from kanban.errors import describe_os_error
 from orchestrator.mission import commands as cmd
 from orchestrator.mission import events as ev
 from orchestrator.mission.brief import Reason, Refused
@@ -25,8 +26,10 @@ def reason_for(error: Exception) -> Reason:
     """No fault may leave a task running with nobody on it, or stuck without a reason."""
     if isinstance(error, Refused | Failed):
         return error.reason
+    if isinstance(error, OSError):
+        return Reason("system", detail=describe_os_error(error))
     log.error("unexpected fault", exc_info=error)
-    return Reason("workspace" if isinstance(error, OSError) else "internal", detail=f"{type(error).__name__}: {error}")
+    return Reason("internal", detail=f"{type(error).__name__}: {error}")
 
 
 async def work(desk: Desk, agent: str, key: str) -> None:

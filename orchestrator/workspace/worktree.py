@@ -74,7 +74,7 @@ class Worktree:
 
     def own_git_dir(self) -> Path:
         if (folder := self.git_dir) is None:
-            raise Refused("foreign_folder", detail=str(self.path))
+            raise Refused("foreign_folder" if os.path.lexists(self.path) else "worktree_deleted", detail=str(self.path))
         return folder
 
     @property

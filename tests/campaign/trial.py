@@ -88,7 +88,7 @@ class Trial:
         require("the API's rules", self.server.rejections)
         self._wait(lambda: not self._strays(), "a process outlives its runner")
         log = (self.place.mission / "runner.log").read_text()
-        require("no traceback", "Traceback" in log and "full disk" not in self.outcome.injected and log)
+        require("no traceback", "Traceback" in log and log)
 
     def _strays(self):
         found = psutil.process_iter(["cwd"])

@@ -56,6 +56,8 @@ async def test_commits_left_on_a_branch_or_in_a_deleted_worktree_are_kept(shop, 
     assert "Left" in git("log", "--format=%s", "--glob=refs/pupitre")
 
     shutil.rmtree(shop.workspace.of_agent("athena").path)
+    with pytest.raises(Refused, match="worktree_deleted"):
+        await shop.workspace.of_agent("athena").shell("true", 60)
     assert (await shop.work("athena", "test -e two", stage="working")).changed
 
 
