@@ -12,7 +12,8 @@ def between(low: str | None, high: str | None) -> str | None:
     """A rank above `low` and below `high`, where None is the column's edge. None if they leave no room."""
     if low is None and high is None:
         return "m"
-    for candidate in (_stepped(low, high), _halfway(low or "", high)):
+    for way in (_stepped, _halfway):
+        candidate = way(low, high)
         if candidate and (low is None or low < candidate) and (high is None or candidate < high):
             return candidate
     return None
@@ -33,7 +34,8 @@ def _stepped(low: str | None, high: str | None) -> str | None:
     return "".join(letters).rstrip("a")
 
 
-def _halfway(low: str, high: str | None) -> str | None:
+def _halfway(low: str | None, high: str | None) -> str | None:
+    low = low or ""
     # No rank of ours ends in "a", since no letter would fit between "m" and "ma".
     for place in range(len(low) + len(high or "") + 1):
         prefix = low[:place].ljust(place, "a")
