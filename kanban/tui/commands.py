@@ -20,5 +20,5 @@ class Command:
 
 def key_label(key: str) -> str:
     *modifiers, name = key.split("+")
-    names = {"space": _("space"), "escape": _("esc")}
+    names = {"space": _("space"), "escape": _("esc"), "home": _("home"), "end": _("end")}
     return "+".join([*modifiers, names.get(name) or format_key(name)])
