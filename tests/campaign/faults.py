@@ -35,12 +35,18 @@ def runner_killed(trial):
 
 
 def all_killed(trial):
-    """As in a power cut, nothing gets to tidy up."""
-    with suppress(psutil.NoSuchProcess):
-        if runner := trial.runner():
-            runner.suspend()
-            return _kill([*runner.children(recursive=True), runner])
-    return False
+    """As in a power cut, nothing gets to tidy up. All are stopped first, or one could start another unseen."""
+    if not (runner := trial.runner()):
+        return False
+    stopped, fresh = set(), {runner}
+    while fresh:
+        for process in fresh:
+            with suppress(psutil.NoSuchProcess):
+                process.suspend()
+        stopped |= fresh
+        time.sleep(0.01)
+        fresh = set(trial.processes_on_disk()) - stopped
+    return _kill(stopped)
 
 
 def agent_killed(trial):

@@ -86,11 +86,13 @@ class Trial:
         if not self.stopped:
             self.checker.all_arrived(stashed=self.stashed)
         require("the API's rules", self.server.rejections)
-        self._wait(lambda: not self._strays(), "a process outlives its runner")
+        with suppress(Broken):
+            self._wait(lambda: not self.processes_on_disk(), "not yet")
+        require("no process outlives its runner", [process.cmdline() for process in self.processes_on_disk()])
         log = (self.place.mission / "runner.log").read_text()
         require("no traceback", "Traceback" in log and log)
 
-    def _strays(self):
+    def processes_on_disk(self):
         found = psutil.process_iter(["cwd"])
         return [process for process in found if Path(process.info["cwd"] or "/").is_relative_to(self.place.disk)]
 
