@@ -35,6 +35,7 @@ class _Commands(click.Group):
 @click.group(
     cls=_Commands,
     invoke_without_command=True,
+    subcommand_metavar="[COMMAND] [ARGS]...",  # Older versions of click leave out the first brackets.
     commands=[*writing.COMMANDS, *reading.COMMANDS, *exchange.COMMANDS, completion.completion],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
     help=_("A Kanban board of TOML files in your repository. With no command, it opens the board."),

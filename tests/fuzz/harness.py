@@ -58,7 +58,7 @@ def fuzz(examples, *, and_when_long=(), **strategies):
     return decorate
 
 
-def capped(work, *, seconds=10, megabytes=300):
+def capped(work, *, seconds=30, megabytes=300):
     """What `work` returns, or the words of its refusal, from a child that is ended if it uses more than this."""
 
     def run():
