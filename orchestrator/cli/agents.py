@@ -21,6 +21,7 @@ _DESCRIPTION_CHARACTERS = 160
 
 @click.group(
     invoke_without_command=True,
+    subcommand_metavar="[COMMAND] [ARGS]...",
     help=_("List the specialists, with their source and tools."),
     epilog=examples("agents", "agents new security"),
 )
