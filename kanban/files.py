@@ -11,6 +11,9 @@ from kanban import limits
 from kanban.errors import Refusal
 from kanban.i18n import _
 
+# Always the same, so that the next write clears away the draft of a writer that was killed.
+_BOARD_DRAFT = ".new.tmp"
+
 
 @contextmanager
 def opened_folder(folder: Path) -> Iterator[int]:
@@ -19,10 +22,6 @@ def opened_folder(folder: Path) -> Iterator[int]:
         yield descriptor
     finally:
         os.close(descriptor)
-
-
-# Always the same, so that the next write clears away the draft of a writer that was killed.
-_BOARD_DRAFT = ".new.tmp"
 
 
 @contextmanager

@@ -27,6 +27,7 @@ from orchestrator.runtimes.protocol import (
     Spent,
     Unavailable,
 )
+from orchestrator.runtimes.relay import without_key
 from orchestrator.tools.approval import require_approval
 from orchestrator.tools.registry import Toolbox
 from orchestrator.tools.tool import Caller, ToolError
@@ -62,7 +63,7 @@ class MissionLink:
             case Ready() if self._task is not None:
                 self._desk.dispatch(ev.AgentReady(self._task))
             case Output():
-                text = self._without_key(event.text)
+                text = without_key(event.text, self._desk.config.api_key)
                 # An outside runtime's own tools do not pass through `call`.
                 text = output.of_result(text).text if event.kind in ("tool", "result") else text
                 jsonl.append(self._output, replace(event, text=text))
@@ -80,14 +81,10 @@ class MissionLink:
             return self.messages()
         return [notice.what.detail for notice in self._desk.mission.turn if notice.what.code == "user_says"]
 
-    def _without_key(self, text: str) -> str:
-        key = self._desk.config.api_key or ""
-        return text.replace(key, "[API key]") if len(key) > 12 else text  # A short one is a placeholder, and a word.
-
     async def call(self, tool: str, arguments: Any) -> tuple[str, bool]:
         self.emit(output.of_call(tool, arguments))
         text, error = await self.toolbox.call(self.caller(), tool, arguments)
-        text = self._without_key(text)
+        text = without_key(text, self._desk.config.api_key)
         self.emit(Output("result", text))
         if self._task is not None and self._repetition.closes_a_loop(tool, arguments, text):
             self._desk.dispatch(cmd.NoteLoop(self._task, tool))

@@ -16,11 +16,19 @@ _KEY_START = 12  # No secret yet, and enough to know a key by.
 _MASK = "[API key]"
 
 
+def _secret(key: str | None) -> str | None:
+    return key if key and len(key) > _KEY_START else None  # A short one is a placeholder, and a word.
+
+
+def without_key(text: str, key: str | None) -> str:
+    return text.replace(secret, _MASK) if (secret := _secret(key)) else text
+
+
 class Relay:
     def __init__(self, emit: Callable[[Output], None] | None, key: str | None) -> None:
         """With no `emit`, it only keeps the end."""
         self._emit = emit
-        self._key = key if key and len(key) > _KEY_START else None  # A short one is a placeholder, and a word.
+        self._key = _secret(key)
         self._room = SHOWN_CHARACTERS
         self._end = self._recent = ""
 
@@ -29,8 +37,7 @@ class Relay:
         return "\n".join(self.masked(self._end)[-_ENDING_CHARACTERS:].strip().splitlines()[-_ENDING_LINES:])
 
     def masked(self, text: str) -> str:
-        text = text.encode(errors="replace").decode()
-        return text.replace(self._key, _MASK) if self._key else text
+        return without_key(text.encode(errors="replace").decode(), self._key)
 
     def _masked_piece(self, text: str) -> str:
         """A key may come in several pieces, none of which holds it whole."""

@@ -119,7 +119,8 @@ class Workspace:
         await worktree.ensure(f"refs/heads/{self.branch}")
         # After a pause, a crash or a failure to collect its work, the task goes on with the files as they were.
         if task.stage != "preparing" or self.uncollected(agent) == task.number:
-            return await self.set_up(worktree)
+            await self.set_up(worktree)
+            return
         collected_at, found = self._just_collected.pop(agent, (0, None))
         if found is None or time.monotonic() - collected_at > _HANDOVER_SECONDS:
             found = await worktree.condition_exported(self.tip())
@@ -138,7 +139,7 @@ class Workspace:
         if earlier and earlier.uncommitted_ref:
             saved = await asyncio.to_thread(self.repository.git, "rev-parse", "--verify", earlier.uncommitted_ref)
             await worktree.script('git read-tree --reset -u "$1"; git reset --quiet', saved)
-        return files.replace(note, str(task.number).encode(), durable=False)
+        files.replace(note, str(task.number).encode(), durable=False)
 
     def uncollected(self, agent: str) -> int | None:
         """The number of the task whose work is in the agent's worktree alone."""
