@@ -34,13 +34,14 @@ class Expectations:
 
         measured = calibration.timings | {what: median(seconds) for what, seconds in mission.timings.items()}
         wanted = {what: getattr(settings, what) for what in ("setup", "check", "final_check", "review")}
-        wanted["turn"] = not (settings.auto_merge or mission.unattended)
+        wanted["turn"] = not mission.merges_by_itself
         self.overheads = {what: measured.get(what, ASSUMED[what]) for what in wanted if wanted[what]}
         if "final_check" in self.overheads:
             self.overheads["final_check"] = max(ASSUMED["final_check"], self.overheads.get("check", 0))
         self.assumed = tuple(what for what in self.overheads if what not in measured)
         self.setup = self.overheads.get("setup", 0)
-        self.merge = MERGE_SECONDS + sum(self.overheads.get(what, 0) for what in ("turn", "review", "check"))
+        self.check = self.overheads.get("check", 0)  # Several run at once. The rest of a merge takes its turn.
+        self.merge = MERGE_SECONDS + sum(self.overheads.get(what, 0) for what in ("turn", "review"))
         self.closing = sum(self.overheads.get(what, 0) for what in ("turn", "final_check"))
 
     def _expected(self, task: Task) -> Expected:
@@ -66,7 +67,7 @@ class Expectations:
         return {key: self._left(self._mission.tasks[key], each) for key, each in self.tasks.items()}
 
     def _left(self, task: Task, expected: Expected) -> float:
-        if task.status == "review" or (task.status == "running" and task.attempt.stage == "reported"):
+        if task.status == "review" or task.handing_in:
             return 0
         if expected.spent <= 0:
             return expected.total

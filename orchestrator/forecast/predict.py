@@ -54,7 +54,7 @@ def predict(mission: Mission, uncommitted: Sequence[str] = ()) -> Forecast | Non
     if mission.ended:
         return None
     expected, ahead, now = Expectations(mission), as_if_running(mission), mission.elapsed
-    simulation = Simulation(ahead, expected.seconds_left(), expected.setup, expected.merge)
+    simulation = Simulation(ahead, expected.seconds_left(), expected.setup, expected.check, expected.merge)
     schedule = simulation.run(mission.settings.agents)
     if not schedule.slots:
         return None

@@ -12,6 +12,7 @@ class Replay:
     def __init__(self, mission: Mission, schedule: Schedule) -> None:
         tasks = [mission.tasks[slot.task] for slot in schedule.slots]
         self._agents, self._under_way = mission.settings.agents, schedule.under_way
+        self._most_checks = mission.settings.most_checks
         self._setups = [slot.setup for slot in schedule.slots]
         self._numbers = [task.number for task in tasks]
         self._holds_agent = [task.status != "review" for task in tasks]
@@ -37,13 +38,13 @@ class Replay:
             if self._holds_agent[index]:
                 last_of[slot.agent] = index
 
-    def merge_times(self, work: Sequence[float], merges: Sequence[float]) -> list[float]:
+    def merge_times(self, work: Sequence[float], check: float, merges: Sequence[float]) -> list[float]:
         """When each slot is merged, given each slot's seconds of work and of merging."""
         setups, frees, waits, holds_agent = self._setups, self._frees, self._waits.copy(), self._holds_agent
         coming = sorted((setups[index] + work[index], ENDS, index) for index in range(self._under_way))
         ready = [index for index in range(self._under_way, len(waits)) if not waits[index]]
         free = self._agents - sum(holds_agent[: self._under_way])
-        merged, now, merging = [0.0] * len(waits), 0.0, False
+        merged, now, checking, last_merge = [0.0] * len(waits), 0.0, 0, 0.0
         to_merge: list[tuple[int, int]] = []
         while True:
             while ready and free > 0:
@@ -56,11 +57,12 @@ class Replay:
                 free += holds_agent[index]
                 heappush(to_merge, (self._numbers[index], index))
             else:
-                merged[index], merging = now, False
+                merged[index], checking = now, checking - 1
             for waiting in frees[what][index]:
                 waits[waiting] -= 1
                 if not waits[waiting]:
                     heappush(ready, waiting)
-            if to_merge and not merging:
-                index, merging = heappop(to_merge)[1], True
-                heappush(coming, (now + merges[index], MERGES, index))
+            if to_merge and checking < self._most_checks:
+                index, checking = heappop(to_merge)[1], checking + 1
+                last_merge = max(now + check, last_merge) + merges[index]
+                heappush(coming, (last_merge, MERGES, index))

@@ -33,6 +33,7 @@ def sample(mission: Mission, schedule: Schedule, expected: Expectations) -> tupl
     rates, reviews = [task.rate or 0 for task in tasks], sum(task.review_cost for task in tasks)
     shared = _deviates(max(_FEWEST, min(_MOST, _TASK_DRAWS // len(tasks))))
     time_errors, cost_errors = _own_errors(expected.time.spread), _own_errors(expected.cost.spread)
+    twice = 2 * expected.merge + expected.check  # A check that has failed is repeated alone.
     seconds, dollars = [], []
     for slow, dear in zip(shared, chance.sample(shared, len(shared)), strict=True):
         pace = exp(expected.time.doubt * slow)
@@ -42,8 +43,8 @@ def sample(mission: Mission, schedule: Schedule, expected: Expectations) -> tupl
             deviate = -_NORMAL.inv_cdf(share_above(late) * chance.uniform(0.001, 0.999))
             work[index] = tasks[index].spent * (exp(expected.time.spread * (deviate - late)) - 1)
         # The work of a second try is in the learnt time already; its merge is not.
-        merges = [expected.merge * (1 if chance.random() < task.first_try else 2) for task in tasks]
-        seconds.append(max(replay.merge_times(work, merges)) + expected.closing)
+        merges = [expected.merge if chance.random() < task.first_try else twice for task in tasks]
+        seconds.append(max(replay.merge_times(work, expected.check, merges)) + expected.closing)
         priced = sum(map(mul, map(mul, work, rates), chance.choices(cost_errors, k=len(tasks))))
         dollars.append((priced + reviews) * exp(expected.cost.doubt * dear))
     return seconds, dollars

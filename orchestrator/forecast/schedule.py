@@ -66,10 +66,10 @@ def as_if_running(mission: Mission) -> Mission:
 
 
 class Simulation:
-    """Simulates the queue of a running mission, given the seconds of each task, of a set-up and of a merge."""
+    """Simulates the queue of a running mission, given the seconds of each task, a set-up, a check and a merge."""
 
-    def __init__(self, mission: Mission, work: Mapping[str, float], setup: float, merge: float) -> None:
-        self._mission, self._work, self._setup, self._merge = mission, work, setup, merge
+    def __init__(self, mission: Mission, work: Mapping[str, float], setup: float, check: float, merge: float) -> None:
+        self._mission, self._work, self._setup, self._check, self._merge = mission, work, setup, check, merge
         # While nothing is sent back, a waiting task keeps its rank.
         self._queue = in_queue_order(mission)
         self._ranks = {task.id: rank for rank, task in enumerate(self._queue)}
@@ -97,7 +97,7 @@ class Simulation:
             self._book(task, task.agent or "", 0, None)
         under_way, most = len(self._slots), self._start_what_can(0, None)
         to_merge: list[tuple[int, int]] = []
-        merging = False
+        checking, last_merge = 0, 0.0
         while self._coming:
             now, what, index = heappop(self._coming)
             task = self._decision.mission.tasks[self._slots[index].task]
@@ -105,11 +105,11 @@ class Simulation:
                 self._end(task)
                 heappush(to_merge, (task.number, index))
             else:
-                self._slots[index].merged, merging = now, False
+                self._slots[index].merged, checking = now, checking - 1
                 self._accomplish(task)
-            if to_merge and not merging:
-                merging = True
-                heappush(self._coming, (now + self._merge, MERGES, heappop(to_merge)[1]))
+            if to_merge and checking < brief.settings.most_checks:
+                checking, last_merge = checking + 1, max(now + self._check, last_merge) + self._merge
+                heappush(self._coming, (last_merge, MERGES, heappop(to_merge)[1]))
             most = max(most, self._start_what_can(now, index))
         return Schedule(self._slots, under_way, most)
 

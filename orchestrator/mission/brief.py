@@ -123,6 +123,10 @@ class Settings(Data, frozen=True):
     def most_agents(self) -> int:
         return MAX_POOL_AGENTS if self.pool else MAX_AGENTS
 
+    @property
+    def most_checks(self) -> int:
+        return (self.checks_at_once or self.agents) if self.check else 1
+
 
 class Ratio(Data, frozen=True):
     """How an actual figure compares with the expected one, in natural logarithms."""

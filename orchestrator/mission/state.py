@@ -1,6 +1,7 @@
 """A mission at one moment. Times are seconds on the runner's clock, which stands still when no runner runs."""
 
 from functools import cached_property
+from itertools import count
 from typing import Annotated, Literal
 
 from msgspec import Meta
@@ -208,6 +209,11 @@ class Task(Data, frozen=True):
         return self.status == "running" and self.attempt.stage != "reported"
 
     @property
+    def handing_in(self) -> bool:
+        """Its agent has reported, and its work is being collected."""
+        return self.status == "running" and self.attempt.stage == "reported"
+
+    @property
     def question(self) -> Report | None:
         """The report with which its agent waits for an answer."""
         asks = self.status == "blocked" and self.reason is not None and self.reason.code == Code.REPORTED_BLOCKED
@@ -339,6 +345,10 @@ class Mission(Data, frozen=True, dict=True):
         return self.brief.offline or self.taken_over is not None
 
     @property
+    def merges_by_itself(self) -> bool:
+        return self.settings.auto_merge or self.unattended
+
+    @property
     def latest_commit(self) -> str:
         """Where its branch starts again, should the user have deleted it."""
         last = max(self.tasks.values(), key=lambda task: task.merge_order)
@@ -396,6 +406,9 @@ class Mission(Data, frozen=True, dict=True):
 
     def having(self, *statuses: Status) -> list[Task]:
         return [task for task in self.tasks.values() if task.status in statuses]
+
+    def unused_task_id(self, stem: str) -> str:
+        return next(key for number in count(1) if (key := f"{stem}-{number}") not in self.tasks)
 
     def group_of_agent(self, name: str, otherwise: str | None = None) -> str | None:
         if name in self.agents:

@@ -100,7 +100,7 @@ class Train:
 
     def _next_task(self) -> Task | None:
         mission = self._state.mission
-        width = (mission.settings.checks_at_once or mission.settings.agents) >> self._halvings
+        width = mission.settings.most_checks >> self._halvings
         if not 0 < len(self._cars) < width or len(self._berths) >= width or any(car.failed for car in self._cars):
             return None
         aboard = {car.task for car in self._cars}

@@ -23,7 +23,7 @@ def past():
 @pytest.mark.long
 @pytest.mark.parametrize("world", WORLDS)
 def test_after_30_tasks_the_range_holds_70_to_90_percent_of_unseen_missions(world):
-    times, costs = coverage(WORLDS[world], repositories=50, unseen=3)
+    times, costs = coverage(WORLDS[world], repositories=100, unseen=3)
     assert 0.7 <= times <= 0.9
     assert 0.7 <= costs <= 0.9
 

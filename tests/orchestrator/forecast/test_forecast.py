@@ -36,13 +36,14 @@ def warnings(forecast):
 @pytest.mark.parametrize("seed", range(24))
 def test_the_schedule_and_its_replay_are_those_of_the_real_core(seed):
     chance, agents = Random(seed), seed % 8 + 1
-    bench = proposed(*random_tasks(chance, chance.randint(2, 30)), agents=agents)
+    settings = {"agents": agents, "check": "test", "checks_at_once": (None, 1, 2)[seed % 3]}
+    bench = proposed(*random_tasks(chance, chance.randint(2, 30)), **settings)
     work = {key: chance.uniform(30, 900) for key in bench.mission.tasks}
     ahead = as_if_running(bench.mission)
-    schedule = Simulation(ahead, work, 40, 25).run(agents)
-    replayed = Replay(ahead, schedule).merge_times([work[slot.task] for slot in schedule.slots], [25] * len(work))
+    schedule = Simulation(ahead, work, 40, 250, 0.5).run(agents)
+    replayed = Replay(ahead, schedule).merge_times([work[slot.task] for slot in schedule.slots], 250, [0.5] * len(work))
 
-    real = play(bench, lambda task: work[task.id], setup=40, merge=25)
+    real = play(bench, lambda task: work[task.id], setup=40, check=250)
 
     assert {slot.task: (slot.agent, slot.start, slot.merged) for slot in schedule.slots} == real
     assert replayed == [real[slot.task][2] for slot in schedule.slots]
@@ -62,16 +63,17 @@ def test_a_fourth_agent_saves_nothing():
     assert lanes[:3] == ["apollo 1█████████4████████", "iris   2░░░░░░░", "orion  3░░░░░"]
 
 
-def test_setup_counts_once_a_worktree_and_checks_run_one_at_a_time():
+@pytest.mark.parametrize("at_once, minutes", [(1, 3 + 4 * 10), (None, 3 + 2 * 10), (4, 4 + 10)])
+def test_setup_counts_once_a_worktree_and_checks_overlap_as_the_board_allows(at_once, minutes):
     tasks = [task(name, 1) for name in "abcd"]
-    bench = proposed(*tasks, agents=2, setup="install", check="test")
+    bench = proposed(*tasks, agents=2, setup="install", check="test", checks_at_once=at_once)
     assert predict(bench.mission).assumed == ("setup", "check")
     bench.do(ev.Timed("setup", 120))
     bench.do(ev.Timed("check", 599.5))
     forecast = predict(bench.mission)
     assert forecast.assumed == ()
     assert [(bar.start, bar.end) for bars in forecast.lanes.values() for bar in bars] == [(0, 3), (3, 4)] * 2
-    assert forecast.by_agents[2] == 3 + 4 * 10
+    assert forecast.by_agents[2] == pytest.approx(minutes, abs=0.02)
 
 
 def test_warnings_name_coupled_and_short_jobs():

@@ -43,9 +43,9 @@ def random_tasks(chance, count):
     ]
 
 
-def play(bench, seconds_of, setup=0.0, merge=0.5, fails=lambda task: False, cost_of=lambda task, seconds: 0):
+def play(bench, seconds_of, setup=0.0, check=0.0, fails=lambda task: False, cost_of=lambda task, seconds: 0):
     """Stand in for the runner. Returns, by task, its last agent, start and merge."""
-    coming, set_up, seen, merging = [], set(), {}, None
+    coming, set_up, seen, line, checked, merging = [], set(), {}, [], set(), None
     events = bench.do(cmd.GreenLight(bench.mission.revision, LAUNCH), "user")
     while True:
         for event in events:
@@ -53,8 +53,13 @@ def play(bench, seconds_of, setup=0.0, merge=0.5, fails=lambda task: False, cost
                 seen[event.task] = (event.agent, bench.now)
                 heappush(coming, (bench.now + setup * (event.agent not in set_up), "ready", event.task, 0))
                 set_up.add(event.agent)
-        if not merging and (merging := next((each.id for each in bench.mission.tasks.values() if each.merging), None)):
-            heappush(coming, (bench.now + merge, "merge", merging, 0))
+        waiting = [each.id for each in bench.mission.tasks.values() if each.merging and each.id not in line]
+        for key in waiting[: bench.mission.settings.most_checks - len(line)]:
+            line.append(key)
+            heappush(coming, (bench.now + check, "checked", key, 0))
+        if not merging and line and line[0] in checked:
+            merging = line[0]
+            heappush(coming, (bench.now + 0.5, "merge", merging, 0))
         if not coming:
             return seen
         bench.now, what, key, seconds = heappop(coming)
@@ -67,8 +72,11 @@ def play(bench, seconds_of, setup=0.0, merge=0.5, fails=lambda task: False, cost
         elif what == "report":
             bench.do(ev.Used(key, bench[key].attempt.model, Usage(input=1, cost=cost_of(bench[key], seconds))))
             bench.report(key)
+        elif what == "checked":
+            checked.add(key)
         else:
-            bench.do(ev.Timed("check", merge - 0.5))
+            checked.remove(line.pop(0))
+            bench.do(ev.Timed("check", check))
             bench.do(ev.Timed("setup", setup))
             seen[key], merging = (*seen[key], bench.now), None
             bench.do(cmd.EndMerge(key, Reason(Code.CHECK_FAILED) if fails(bench[key]) else f"merge-{key}"))
@@ -117,7 +125,7 @@ def lived(world, chance, count, past, name):
         bench,
         lambda task: 60 * day * world.minutes(chance, task.spec) * (1 if task.attempt.number == 1 else 0.4),
         setup=45,
-        merge=20,
+        check=20,
         fails=lambda task: task.attempt.number < 3 and chance.random() < world.failures,
         cost_of=lambda task, seconds: (
             dear * seconds / 60 * _DOLLARS_A_MINUTE[task.spec.level] * chance.uniform(0.5, 1.5)
