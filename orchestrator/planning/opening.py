@@ -197,7 +197,6 @@ def _replaced(known: list[Journal], store: Store, request: PlanRequest) -> Journ
 
 
 def _name(repository: Repository, request: PlanRequest, others: list[Mission], replaced: Journal | None) -> str:
-
     def require_free(name: str) -> None:
         require_room(repository, name, others)
         # A journal that cannot be read is among no `others`, and must not be written over.
@@ -231,7 +230,7 @@ def require_room(repository: Repository, name: str, others: list[Mission]) -> No
     """Its branches and folders, and those of its agents, must be free."""
 
     def covers(mission: str, other: str) -> bool:
-        return re.fullmatch(re.escape(mission) + "(-[a-z].*|/.*|.check)?", other.casefold()) is not None
+        return re.fullmatch(re.escape(mission) + "(-[a-z].*|/.*|[.]check)?", other.casefold()) is not None
 
     branches = repository.branches("pupitre")
     if "pupitre" in branches:

@@ -1,7 +1,5 @@
 """What the user does to the mission branch itself: take their newer commits into it, or back a card out of it."""
 
-from itertools import count
-
 from msgspec.structs import replace
 
 from orchestrator.mission import commands as cmd
@@ -83,7 +81,7 @@ def _hand_to_an_agent(decision: Decision, update: Update, why: Reason) -> None:
         else f"It merges cleanly, but the project's check then fails. Fix the cause. Its output:\n{why.detail}"
     )
     spec = TaskSpec(
-        id=next(key for number in count(1) if (key := f"update-{number}") not in mission.tasks),
+        id=mission.unused_task_id("update"),
         title=f"↻ {update.branch}",
         instruction=f"The user's branch has moved on. Run `git merge {update.commit}`. {trouble}\n"
         "Commit the result as a merge: do not rebase, squash or cherry-pick. Change nothing else.",

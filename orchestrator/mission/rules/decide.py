@@ -1,19 +1,7 @@
 """The one way in: from a command to the events that follow from it."""
 
 from orchestrator.mission import events as ev
-from orchestrator.mission.commands import (
-    ChangeBranch,
-    Command,
-    Discard,
-    GreenLight,
-    Hold,
-    NotePullRequest,
-    Revise,
-    Steering,
-    Stop,
-    TakeFeedback,
-    TickCheck,
-)
+from orchestrator.mission.commands import AboutResult, Command, GreenLight, Release, Steering, Stop
 from orchestrator.mission.rules.decision import Decision
 from orchestrator.mission.rules.follow_up import follow_up
 from orchestrator.mission.rules.outcomes import record
@@ -31,12 +19,8 @@ def decide(mission: Mission, command: Command | ev.Fact, now: float, by: Actor =
         if not isinstance(command, ev.Noticed):
             return decision.events
     elif isinstance(command, Steering):
-        if (
-            by == "user"
-            and mission.phase == "paused"
-            and not isinstance(command, Stop | GreenLight | ChangeBranch | Discard | Hold | Revise | TickCheck)
-            and not isinstance(command, NotePullRequest | TakeFeedback)
-        ):
+        wakes = isinstance(command, Release) or not isinstance(command, Stop | GreenLight | AboutResult)
+        if wakes and by == "user" and mission.phase == "paused":
             _resume(decision)
         steer(decision, command)
     else:
@@ -46,7 +30,7 @@ def decide(mission: Mission, command: Command | ev.Fact, now: float, by: Actor =
 
 
 def _resume(decision: Decision) -> None:
-    """Any steering wakes a paused mission. If it still cannot go on, it pauses again in the same decision."""
+    """If the mission still cannot go on, it pauses again in the same decision."""
     cause = decision.mission.reason
     decision.emit(ev.Resumed())
     for task in decision.mission.having("paused"):

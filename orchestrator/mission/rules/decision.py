@@ -47,6 +47,10 @@ class Decision:
     def task(self, typed: str) -> Task:
         return find_task(self.mission, typed)
 
+    def require_user(self) -> None:
+        if self.by != "user":
+            raise Rejected(Code.USER_ONLY)
+
     def require_live(self) -> None:
         if self.mission.ended:
             raise Rejected(Code.ENDED)

@@ -80,7 +80,7 @@ def _follow_failed_needs(decision: Decision) -> None:
 
 def _merge_and_finish(decision: Decision) -> None:
     mission = decision.mission
-    if mission.settings.auto_merge or mission.unattended:
+    if mission.merges_by_itself:
         for task in mission.having("review"):
             if not task.merging:
                 decision.emit(ev.MergeRequested(task.id))

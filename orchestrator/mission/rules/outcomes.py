@@ -96,8 +96,7 @@ def _collect(decision: Decision, command: cmd.Collect) -> None:
         decision.set_status(
             task, "review", Reason(Code.UNCOMMITTED, work.uncommitted_files) if work.uncommitted_ref else None
         )
-        automatic = decision.mission.settings.auto_merge or decision.mission.unattended
-        decision.tell(Reason(Code.REPORTED_DONE), task, urgent=not automatic)
+        decision.tell(Reason(Code.REPORTED_DONE), task, urgent=not decision.mission.merges_by_itself)
     else:
         code = Code.NO_CHANGES_UNCOMMITTED if work.uncommitted_ref else Code.NO_CHANGES
         decision.trouble(task, "unchanged", Reason(code, work.uncommitted_files))
@@ -138,7 +137,7 @@ def _note_additions(decision: Decision, added: cmd.NoteAdditions) -> None:
     files = (f"Attached, to open with Read: {added.board_folder}/{name}" for name in added.attachments)
     text = "\n\n".join([*added.comments, *files])
     for task in mission.having("queued", "running", "paused", "blocked", "failed"):
-        if added.card in task.spec.cards and task.attempt.number and (task.at_work or task.status != "running"):
+        if added.card in task.spec.cards and task.attempt.number and not task.handing_in:
             decision.emit(ev.Messaged(task.id, f"The user added this to the card {added.card}:\n{text}"))
     decision.tell(Reason(Code.CARD_ANNOTATED, (added.card,), text), urgent=False)
 
@@ -206,6 +205,6 @@ def _suspend(decision: Decision, reason: Reason) -> None:
     if decision.mission.phase != "running":
         return
     for task in decision.mission.having("running"):
-        if task.attempt.stage != "reported":
+        if task.at_work:
             decision.set_status(task, "paused", reason)
     decision.emit(ev.Paused(reason))

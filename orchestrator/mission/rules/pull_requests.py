@@ -1,7 +1,5 @@
 """What comes back from a pull request: its state, and remarks that become tasks."""
 
-from itertools import count
-
 from orchestrator.mission import commands as cmd
 from orchestrator.mission import events as ev
 from orchestrator.mission.brief import MAX_TASKS
@@ -42,7 +40,7 @@ def _task_for(mission: Mission, remark: cmd.Remark) -> TaskSpec:
         authors = merged
     first = authors[0].spec if authors else None
     return TaskSpec(
-        id=next(key for number in count(1) if (key := f"feedback-{number}") not in mission.tasks),
+        id=mission.unused_task_id("feedback"),
         title=f"↻ {remark.title}",
         instruction=remark.text,
         minutes=_MINUTES,

@@ -59,8 +59,7 @@ def _unfinished_business(mission: Mission) -> bool:
 
 
 def _about_result(decision: Decision, command: cmd.AboutResult) -> None:
-    if decision.by != "user":
-        raise Rejected(Code.USER_ONLY)
+    decision.require_user()
     match command:
         case cmd.Revise():
             result_requests.propose_changes(decision, command)
@@ -83,8 +82,7 @@ def _about_result(decision: Decision, command: cmd.AboutResult) -> None:
 def _steer_live(decision: Decision, command: cmd.Steering) -> None:
     match command:
         case cmd.AddCards(cards, specs):
-            if decision.by != "user":
-                raise Rejected(Code.USER_ONLY)
+            decision.require_user()
             # Only a green light shows what a card accepts beforehand.
             decision.emit(ev.CardsAdded(tuple(replace(card, allow=()) for card in cards)))
             _add(decision, cmd.AddTasks(specs))
@@ -118,19 +116,25 @@ def _steer_live(decision: Decision, command: cmd.Steering) -> None:
             for task in map(decision.task, asked):
                 if (task.status == "review" and not task.merging) or may_merge_again(task):
                     request_merge(decision, task)
-        case cmd.Finish():
-            if working := [str(task.agent) for task in decision.mission.having("running")]:
-                raise Rejected(Code.AGENTS_WORKING, *working)
-            if merging := [task.id for task in decision.mission.tasks.values() if task.merging]:
-                raise Rejected(Code.MERGING, *merging)
-            # A report may have come in while the model was writing this call.
-            if decision.by != "user" and (done := [task.id for task in decision.mission.having("review")]):
-                raise Rejected(Code.MERGE_OWED, *done)
-            if decision.by != "user" and (held := decision.mission.awaiting_acceptance):
-                raise Rejected(Code.ACCEPTANCE_OWED, *(task.id for task in held))
-            if decision.by != "user" and decision.mission.having("proposed"):
-                raise Rejected(Code.AWAITS_GREEN_LIGHT)
-            decision.end(ev.Ended("finished", command.summary, decision.by))
+        case cmd.Finish(summary):
+            _finish(decision, summary)
+
+
+def _finish(decision: Decision, summary: str) -> None:
+    mission = decision.mission
+    if working := [str(task.agent) for task in mission.having("running")]:
+        raise Rejected(Code.AGENTS_WORKING, *working)
+    if merging := [task.id for task in mission.tasks.values() if task.merging]:
+        raise Rejected(Code.MERGING, *merging)
+    if decision.by != "user":
+        # A report may have come in while the model was writing this call.
+        if done := [task.id for task in mission.having("review")]:
+            raise Rejected(Code.MERGE_OWED, *done)
+        if held := mission.awaiting_acceptance:
+            raise Rejected(Code.ACCEPTANCE_OWED, *(task.id for task in held))
+        if mission.having("proposed"):
+            raise Rejected(Code.AWAITS_GREEN_LIGHT)
+    decision.end(ev.Ended("finished", summary, decision.by))
 
 
 def may_merge_again(task: Task) -> bool:
@@ -160,7 +164,7 @@ def tasks_of_team(mission: Mission, typed: str) -> list[Task] | None:
     groups = {name.casefold(): name for name in mission.brief.groups}
     if agent_name(typed) in mission.agents or (wanted := typed.strip().casefold()) not in (*groups, *_EVERYONE):
         return None
-    tasks = [task for task in mission.having("queued", "running", "paused") if task.at_work or task.status != "running"]
+    tasks = [task for task in mission.having("queued", "running", "paused") if not task.handing_in]
     return [task for task in tasks if wanted not in groups or mission.group_of(task.spec) == groups[wanted]]
 
 
@@ -179,8 +183,7 @@ def awaited_approval(mission: Mission, agent: str) -> Approval:
 
 
 def _answer(decision: Decision, agent: str, request: int, verdict: Verdict) -> None:
-    if decision.by != "user":
-        raise Rejected(Code.USER_ONLY)
+    decision.require_user()
     if held := acceptance.held_task(decision.mission, agent):
         return acceptance.answer(decision, held, request, verdict)
     if awaited_approval(decision.mission, agent).request != request:
@@ -202,8 +205,7 @@ def _minutes(minutes: float) -> float:
 
 def _launch(decision: Decision, command: cmd.GreenLight) -> None:
     mission = decision.mission
-    if decision.by != "user":
-        raise Rejected(Code.USER_ONLY)
+    decision.require_user()
     if not mission.having("proposed"):
         raise Rejected(Code.ALREADY_LAUNCHED if mission.launch else Code.NO_PLAN_YET)
     if command.revision != mission.revision:
@@ -257,8 +259,7 @@ def _drop(decision: Decision, task: Task) -> None:
 
 
 def _configure(decision: Decision, command: cmd.Configure) -> None:
-    if decision.by != "user":
-        raise Rejected(Code.USER_ONLY)
+    decision.require_user()
     settings = decision.mission.settings
     if command.minutes is not None:
         settings = replace(settings, minutes=_minutes(command.minutes) if command.minutes else None)
@@ -337,7 +338,7 @@ def _write(decision: Decision, task: Task, message: str) -> None:
         raise Rejected(Code.USER_INSIDE)
     if task.status not in ("running", "paused", "queued"):
         return send_back(decision, task, None, None, message)
-    if task.status == "running" and task.attempt.stage == "reported":
+    if task.handing_in:
         raise Rejected(Code.NOT_WORKING, str(task.agent))
     decision.emit(ev.Messaged(task.id, f"Message from the {decision.by}:\n{message}"))
     if task.status == "paused":

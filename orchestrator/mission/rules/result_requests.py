@@ -54,11 +54,10 @@ def give_up_leftovers(decision: Decision) -> None:
 def _revision(mission: Mission, command: cmd.Revise, earlier: list[Task]) -> TaskSpec:
     first = earlier[0].spec
     card = next((card for card in mission.brief.cards if card.id == command.subject), None)
-    numbered = (f"revision-{number}" for number in range(1, MAX_TASKS + 1))
     cards = (card.id,) if card else first.cards
     unsettled = (task for task in mission.tasks.values() if task.status not in (*SETTLED, "proposed"))
     return TaskSpec(
-        id=next(key for key in numbered if key not in mission.tasks),
+        id=mission.unused_task_id("revision"),
         title=f"↻ {card.title if card else first.title}",
         instruction=command.message,
         minutes=max(_SHORTEST_MINUTES, first.minutes / 2),
