@@ -19,9 +19,11 @@ async def require_approval(caller: Caller, command: str) -> None:
     state = caller.state
     if not state.mission.settings.sandbox.ask:
         return
-    state.dispatch(cmd.AskApproval(caller.task, command))
-    await state.until(lambda mission: mission.tasks[caller.task].attempt.approval is None)
-    verdict = state.mission.tasks[caller.task].attempt.verdict
+    # A task shows one request at a time, so one verdict would otherwise answer all its parallel commands.
+    async with caller.asking:
+        state.dispatch(cmd.AskApproval(caller.task, command))
+        await state.until(lambda mission: mission.tasks[caller.task].attempt.approval is None)
+        verdict = state.mission.tasks[caller.task].attempt.verdict
     if verdict is None or not verdict.approved:
         note = f" They say: {verdict.note}" if verdict and verdict.note else ""
         raise ToolError(f"The user did not approve this command, so it was not run.{note}")

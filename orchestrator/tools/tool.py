@@ -78,6 +78,7 @@ class Caller:
     skills: tuple[str, ...] = ()  # The folders of skills, and the board's, whose files it may read.
     background: set[asyncio.Task[None]] = field(default_factory=set)  # Its commands that run in the background.
     told_uncommitted: list[str] = field(default_factory=list)  # The files for which its report was refused.
+    asking: asyncio.Lock = field(default_factory=asyncio.Lock)  # Held while one of its commands awaits approval.
 
 
 @dataclass(frozen=True)

@@ -115,7 +115,9 @@ def _fields_set(call: Call) -> dict[str, Any]:
 def _is_ours(call: dict[str, Any]) -> bool:
     """Whether the call is to one of Pupitre's MCP tools. It is a guess, since each agent names those differently."""
     title, given = call.get("title", ""), call.get("raw_input")
-    if isinstance(given, dict) and given.get("server") == SERVER and "command" not in given:
+    if isinstance(given, dict) and "command" in given:
+        return False
+    if isinstance(given, dict) and given.get("server") == SERVER:
         return True  # Codex gives these the kind of a shell command.
     return call.get("kind") in ("other", None) and SERVER in title and ("step" in title or "report" in title)
 

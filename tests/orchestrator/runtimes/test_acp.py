@@ -1,3 +1,6 @@
+from unittest.mock import AsyncMock
+
+from orchestrator.runtimes.relay import Relay
 from tests.orchestrator.runtimes.acp_agent import SIGN, WAIT
 from tests.orchestrator.runtimes.programs import add_on, output_of, prompts_of_acp, scripted_acp
 from tests.orchestrator.stage import wait_for
@@ -55,3 +58,16 @@ def test_an_agent_that_is_still_starting_is_asked_again(stage, home):
     add_on(stage, "slow", "a", description="Sign it")
     stage.run("--offline")
     assert stage.titles_in("done") == ["a"]
+
+
+async def test_a_command_whose_words_resemble_a_mission_tool_still_needs_approval():
+    from acp import schema
+
+    from orchestrator.runtimes.acp.listener import Listener
+
+    link, command = AsyncMock(), "python submission_report.py"
+    link.approval.return_value = "No."
+    asked = schema.ToolCallUpdate(tool_call_id="1", title=command, raw_input={"command": command})
+    options = [schema.PermissionOption(option_id=kind, name=kind, kind=kind) for kind in ("allow_once", "reject_once")]
+    answer = await Listener(link, Relay(None, ())).request_permission("session", asked, options)
+    assert answer.outcome.option_id == "reject_once"
