@@ -46,7 +46,9 @@ def rehearsing(root: Path) -> Iterator[None]:
             raise UserError(_("The rehearsal's server did not start. See {path}").format(path=log_path))
         os.environ.update(
             PUPITRE_PROVIDER="anthropic",
-            PUPITRE_TEMPORAL="off",  # Workers would call their own models.
+            # Outside agents and workers would call their own models.
+            PUPITRE_RUNTIME="builtin",
+            PUPITRE_TEMPORAL="off",
             ANTHROPIC_BASE_URL=url,
             ANTHROPIC_API_KEY=key,
             PUPITRE_NOTICE=_("Rehearsal: the model's replies are scripted"),

@@ -79,7 +79,7 @@ def test_trouble_is_repaired_whichever_task_is_merged_second(root, pupitre, git,
     assert (assert_trouble_was_dealt_with(root, git), server.rejections) == (late, [])
 
 
-def test_a_rehearsal_outlives_its_terminal_whatever_the_users_git_and_proxy_settings(root, home, pupitre, git, server):
+def test_a_rehearsal_outlives_its_terminal_whatever_the_users_settings(root, home, pupitre, git, server):
     hook = home / "hooks/pre-commit"
     hook.parent.mkdir()
     hook.write_text("#!/bin/sh\nexit 1\n")
@@ -92,7 +92,7 @@ def test_a_rehearsal_outlives_its_terminal_whatever_the_users_git_and_proxy_sett
     proxies = dict.fromkeys(["http_proxy", "HTTP_PROXY", "ALL_PROXY"], server.url)
     demo = subprocess.Popen(
         ["pupitre", "demo", root, "--rehearsal"],
-        env=os.environ | proxies | {"PUPITRE_DEMO_SPEED": "10"},
+        env=os.environ | proxies | {"PUPITRE_DEMO_SPEED": "10", "PUPITRE_RUNTIME": "codex"},
         stdin=subprocess.DEVNULL,
         stdout=subprocess.DEVNULL,
     )
