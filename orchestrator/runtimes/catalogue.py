@@ -45,9 +45,9 @@ def lacking(name: str, program: Program) -> str | None:
         return message.format(name=name, extra=program.kind, command=install_command(program.kind))
     if program.kind in ("acp", "command") and not program.command:
         return _("Give a command under [runtimes.{name}] in {path}.").format(name=name, path=config_path())
-    if folder := next((each for each in program.writable if not _is_whole(each)), None):
+    if partial := [each for each in program.writable if not _is_whole(each)]:
         message = _("Give the whole path of {folder}, under [runtimes.{name}] in {path}.")
-        return message.format(folder=folder, name=name, path=config_path())
+        return message.format(folder=partial[0] or '""', name=name, path=config_path())
     return _lacking_program(name, program.command[0]) if program.command else None
 
 

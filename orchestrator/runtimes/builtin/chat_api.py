@@ -19,6 +19,12 @@ from orchestrator.runtimes.builtin.chat_format import chat_request
 from orchestrator.runtimes.builtin.conversation import Block
 
 _STOP_REASONS = {"stop": "end_turn", "tool_calls": "end_turn", "length": "max_tokens", "content_filter": "refusal"}
+_arguments = msgspec.json.Decoder(dict)
+
+
+def _valid(text: str) -> str:
+    """Join the halves of an emoji that came in two pieces, and replace a lone half, which no file can hold."""
+    return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
 
 
 class ChatApi(Api):
@@ -72,10 +78,10 @@ class _Answer:
             reasoning = getattr(delta, "reasoning_content", None) or ""
             self._reasoning += reasoning
             if thought := reasoning or getattr(delta, "reasoning", None):
-                self._emit(Output("thinking", str(thought)))
+                self._emit(Output("thinking", _valid(str(thought))))
             if delta.content:
                 self._text += delta.content
-                self._emit(Output("text", delta.content))
+                self._emit(Output("text", _valid(delta.content)))
             self._refusal += delta.refusal or ""
             for piece in delta.tool_calls or ():
                 self._take_call(piece)
@@ -96,14 +102,12 @@ class _Answer:
         if self._finish in ("", "error"):
             raise Transient(_("the answer was cut short"))
         why = "refusal" if self._refusal else _STOP_REASONS.get(self._finish, self._finish)
-        blocks: list[Block] = [{"type": "thinking", "thinking": self._reasoning}] if self._reasoning else []
-        blocks += [{"type": "text", "text": self._text}] if self._text.strip() else []
+        blocks: list[Block] = [{"type": "thinking", "thinking": _valid(self._reasoning)}] if self._reasoning else []
+        blocks += [{"type": "text", "text": _valid(self._text)}] if self._text.strip() else []
         if self._calls and why == "end_turn":
             try:
-                blocks += [
-                    call | {"input": msgspec.json.decode(call["input"] or "{}", type=dict)} for call in self._calls
-                ]
+                blocks += [call | {"input": _arguments.decode(_valid(call["input"]) or "{}")} for call in self._calls]
                 why = "tool_use"
-            except msgspec.DecodeError:
+            except (msgspec.DecodeError, RecursionError):
                 why = "invalid_json_arguments"
-        return Reply(blocks, why, self._usage, self._refusal)
+        return Reply(blocks, why, self._usage, _valid(self._refusal))

@@ -17,3 +17,7 @@ def test_a_path_that_is_not_whole_is_named(path):
 
 def test_a_name_means_the_same_in_any_case():
     assert defined("ACP", command="sh").kind == defined("acp", command="sh").kind == "acp"
+
+
+def test_an_empty_path_does_not_open_the_current_folder():
+    assert 'Give the whole path of "",' in lacking("mine", defined("mine", command="sh", writable=("",)))

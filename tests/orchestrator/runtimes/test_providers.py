@@ -254,3 +254,18 @@ async def test_a_provider_with_no_web_search_says_so_and_is_not_offered_it(tmp_p
         search = {"type": "web_search_20260318", "name": "web_search"}
         await agent.runtime.run(Assignment("Look.", "Who?", "m", "low", [search], ".", str(tmp_path / "t"), 0), agent)
     assert "no web search" in str(agent.events) and "tools" not in server.requests[0].body["sent"]
+
+
+def test_an_emoji_that_a_chat_server_cuts_in_two_is_joined_again():
+    from openai.types.chat import ChatCompletionChunk
+
+    from orchestrator.runtimes.builtin.chat_api import _Answer
+
+    shown = []
+    answer = _Answer(shown.append)
+    for words, arguments, finish in (("\ud83d", '{"summary": "\ud83d', None), ("\ude00", '\ude00"}', "tool_calls")):
+        piece = {"index": 0, "id": "1", "function": {"name": "report", "arguments": arguments}}
+        choice = {"delta": {"content": words, "tool_calls": [piece]}, "finish_reason": finish}
+        answer.take(ChatCompletionChunk.construct(choices=[choice]))
+    said, called = answer.whole().blocks
+    assert (said["text"], called["input"]) == ("😀", {"summary": "😀"}) and [each.text for each in shown] == ["�", "�"]
