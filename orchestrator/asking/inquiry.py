@@ -26,8 +26,7 @@ from orchestrator.runtimes.protocol import Assignment, Failed, RuntimeEvent, Una
 from orchestrator.specialists import perimeter
 from orchestrator.specialists.roster import conventions, find_specialists, model_of
 from orchestrator.specialists.skill_file import Specialist
-from orchestrator.tools.file_tools import READING
-from orchestrator.tools.registry import Toolbox
+from orchestrator.tools.registry import Toolbox, reading_tools
 from orchestrator.views.reasons import explain, user_error
 
 MOST_CHARACTERS = 20_000
@@ -120,7 +119,7 @@ class Inquiry:
     async def _converse(self, answer: Answer, specialist: Specialist, speciality: str) -> None:
         granted, top = perimeter.of_answer(specialist), top_of(self._root)
         on_the_web = perimeter.WEB_SEARCH in granted.tools
-        reading = [tool for tool in READING if tool.name in granted.tools]
+        reading = reading_tools(granted.tools)
         toolbox = Toolbox(reading, web_search=on_the_web)
         if reading and not (top and shutil.which("git")):
             message = _(

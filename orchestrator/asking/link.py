@@ -4,8 +4,8 @@ import asyncio
 import os
 import re
 from collections import Counter
-from collections.abc import AsyncIterator, Sequence
-from contextlib import AbstractContextManager, asynccontextmanager
+from collections.abc import Sequence
+from contextlib import AbstractAsyncContextManager, AbstractContextManager
 from pathlib import Path
 from typing import Any, cast
 
@@ -15,7 +15,7 @@ from orchestrator.base.images import Image
 from orchestrator.journal import output
 from orchestrator.journal.output import Output
 from orchestrator.runtimes.builtin.conversation import Conversation
-from orchestrator.runtimes.protocol import Access, Endpoint, RuntimeEvent, Spent
+from orchestrator.runtimes.protocol import Access, RuntimeEvent, Spent
 from orchestrator.tools.mcp_transport import serve_tools
 from orchestrator.tools.registry import Toolbox
 from orchestrator.tools.tool import Caller, StateOwner
@@ -86,10 +86,8 @@ class AnswerLink:
     def program(self, arguments: Sequence[str], access: Access) -> AbstractContextManager[Path]:
         return outside_program(self.folder, arguments, variables=access.variables, passed_on=access.passed_on)
 
-    @asynccontextmanager
-    async def served(self) -> AsyncIterator[Endpoint]:
-        async with serve_tools(self.toolbox.definitions, self.call) as (url, token):
-            yield Endpoint(url, token)
+    def served(self) -> AbstractAsyncContextManager[tuple[str, str]]:
+        return serve_tools(self.toolbox.definitions, self.call)
 
     def take_citations(self, conversation: Conversation) -> None:
         """Add the web pages that the conversation cites to the sources. Web searches run at the API, not here."""

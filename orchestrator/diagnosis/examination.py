@@ -7,11 +7,11 @@ from secrets import token_hex
 from kanban.storage.public import NoBoard, find_root, open_board
 from orchestrator.base.config import Config, config_path, load_config
 from orchestrator.base.i18n import _, ngettext
-from orchestrator.diagnosis import machine
 from orchestrator.diagnosis.api import check_api
 from orchestrator.diagnosis.findings import FAULTS, Finding, failure, skipped
 from orchestrator.diagnosis.pool import check_pool
 from orchestrator.diagnosis.runtimes import agent_runtimes, check_runtimes, check_without_key
+from orchestrator.diagnosis.sandbox import check_sandbox
 from orchestrator.diagnosis.trial import try_commands
 from orchestrator.mission.brief import Brief
 from orchestrator.planning import briefing
@@ -31,7 +31,7 @@ def examine(start: Path, board: str | None, *, trial: bool, announce: Callable[[
         yield from map(skipped, ("key", "endpoint", "model", "sandbox", "runtime"))
     else:
         yield from _api(config, brief, announce)
-        yield machine.check_sandbox(root, config, outside=agent_runtimes(config, brief) != {"builtin"})
+        yield check_sandbox(root, config, outside=agent_runtimes(config, brief) != {"builtin"})
         yield from check_runtimes(config, brief)
         yield from check_pool(config, brief, repository)
     if trial and repository and config and brief:

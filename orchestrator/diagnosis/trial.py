@@ -1,9 +1,7 @@
 """Run the board's `setup` and `check` as a merge would, in a worktree that does not outlive the call."""
 
 import asyncio
-import shutil
 import signal
-import subprocess
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, nullcontext, suppress
 from itertools import takewhile
@@ -18,6 +16,7 @@ from orchestrator.mission.brief import Brief
 from orchestrator.mission.reasons import Code
 from orchestrator.views.plan import sandbox_terms
 from orchestrator.workspace.git.repository import Repository
+from orchestrator.workspace.process.folders import remove_folders
 from orchestrator.workspace.worktrees.workspace import COMMAND_SECONDS, Workspace
 from orchestrator.workspace.worktrees.worktree import Worktree, tail
 
@@ -72,24 +71,20 @@ async def _run(worktree: Worktree, commands: dict[str, str]) -> list[Finding]:
 def _throwaway(workspace: Workspace) -> Iterator[Worktree]:
     trial = workspace.trial
     trial.path = trial.path.with_suffix(f".{workspace.brief.name}")
-    own, bases = (
-        [trial.path, trial.store, trial.annex],
-        [workspace.repository.common_dir, trial.path.parent, user_cache_path()],
-    )
+    own = [trial.path, trial.store, trial.annex]
+    bases = [workspace.repository.common_dir, trial.path.parent, user_cache_path()]
     kept = {folder for base in bases for folder in (base, *base.parents) if folder.exists()}
     try:
         yield trial
     finally:
-        # Some package managers make their folders read-only.
-        subprocess.run(["chmod", "-R", "u+rwX", *own], capture_output=True)
         try:
             if trial.path in workspace.repository.checkouts():
                 # First, since git would refuse a worktree whose .git file a command has replaced.
-                shutil.rmtree(trial.path, ignore_errors=True)
+                remove_folders(trial.path)
                 workspace.repository.git("worktree", "remove", "--force", str(trial.path))
         finally:
             for path in own:
-                shutil.rmtree(path, ignore_errors=True)
+                remove_folders(path)
                 with suppress(OSError):  # It stops at the first folder that holds something else.
                     for folder in takewhile(lambda parent: parent not in kept, path.parents):
                         folder.rmdir()

@@ -50,7 +50,7 @@ class Child(SubprocessStreamProtocol):
 async def started(
     link: OutsideLink,
     arguments: Sequence[str],
-    state: Sequence[str],
+    writable: Sequence[str],
     folder: Path,
     *,
     variables: Mapping[str, str] = {},
@@ -64,14 +64,12 @@ async def started(
 
     if (program := shutil.which(Path(arguments[0]).expanduser())) is None:
         raise failure(_("{program} is no longer installed.").format(program=arguments[0]))
-    for path in (Path(each).expanduser() for each in state):
-        if not path.exists():
-            path.mkdir(parents=True, exist_ok=True)
+    create_missing(writable)
     line = folder / "report"
     search_path = os.pathsep.join([os.environ.get("PATH", os.defpath), sysconfig.get_path("scripts")])
     access = Access(
         variables={**variables, report_line.VARIABLE: str(line), "PATH": search_path},
-        writable=tuple(state),
+        writable=tuple(writable),
         readable=(str(folder), str(_installation(Path(program)))),
     )
     loop, child, transport = asyncio.get_running_loop(), Child(), None
@@ -89,6 +87,13 @@ async def started(
                 await happens(child.exited, _ENDING_SECONDS)
             finally:
                 transport.close()
+
+
+def create_missing(writable: Sequence[str]) -> None:
+    """Create each absent path as a folder, since the sandbox can open only what exists."""
+    for path in (Path(each).expanduser() for each in writable):
+        if not path.exists():
+            path.mkdir(parents=True, exist_ok=True)
 
 
 def _installation(program: Path) -> Path:

@@ -36,7 +36,6 @@ class _Record(Struct):
 class Handover:
     def __init__(self, assignment: Assignment) -> None:
         self._assignment = assignment
-        # Beside the conversation, which another runtime may hold after a reassignment.
         self._path = Path(assignment.conversation).with_suffix(".handover")
         self.record = msgspec.json.decode(files.read_if_present(self._path) or b"{}", type=_Record)
 

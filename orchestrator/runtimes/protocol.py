@@ -13,6 +13,8 @@ from orchestrator.mission.brief import Level
 from orchestrator.mission.reasons import Code, Reason
 from orchestrator.mission.state import Usage, UsageWindow
 
+SERVER = "mission"  # The MCP server through which an outside program gets Pupitre's tools.
+
 
 class Assignment(Struct, frozen=True):
     specialist: str  # The whole system prompt.
@@ -78,11 +80,6 @@ class Access(Struct, frozen=True):
     passed_on: tuple[str, ...] = ()  # Prefixes of the variables that whoever starts it may add.
 
 
-class Endpoint(Struct, frozen=True):
-    url: str
-    token: str
-
-
 class Link(Protocol):
     def emit(self, event: RuntimeEvent) -> None: ...
 
@@ -109,8 +106,8 @@ class OutsideLink(Link, Protocol):
     def program(self, arguments: Sequence[str], access: Access) -> AbstractContextManager[Path]:
         """An executable that runs these arguments, then its own, within the caller's limits and for this block only."""
 
-    def served(self) -> AbstractAsyncContextManager[Endpoint]:
-        """Serve the link's tools over MCP. The token is valid during this block only."""
+    def served(self) -> AbstractAsyncContextManager[tuple[str, str]]:
+        """Serve the link's tools over MCP. Gives the URL, and a token that is valid during this block only."""
 
 
 class Failed(Exception):

@@ -1,4 +1,4 @@
-"""Read, Write and Edit, and the lists of the tools that read and of those that write."""
+"""Read, Write and Edit."""
 
 import asyncio
 import os
@@ -11,8 +11,6 @@ from msgspec import Meta, Struct
 
 from orchestrator.base.images import Image, image_in
 from orchestrator.tools.reach import Reached, opened, own_worktree, reach, refuse_if_secret
-from orchestrator.tools.search_tools import SEARCHING
-from orchestrator.tools.shell_tool import BASH
 from orchestrator.tools.tool import Caller, Tool, ToolError, page
 
 _READ_LINES = 2000
@@ -114,12 +112,6 @@ def _replaced(content: bytes, old: bytes, new: bytes) -> bytes:
     return bytes(edited + content[kept_from:])
 
 
-READING = (
-    Tool("Read", "Read a text file, each line after its number and a tab; or see an image.", ReadInput, _read),
-    *SEARCHING,
-)
-WRITING = (
-    Tool("Write", "Create a file, or replace all of one.", WriteInput, _write),
-    Tool("Edit", "Replace a piece of text that appears exactly once in a file.", EditInput, _edit),
-    BASH,
-)
+READ = Tool("Read", "Read a text file, each line after its number and a tab; or see an image.", ReadInput, _read)
+WRITE = Tool("Write", "Create a file, or replace all of one.", WriteInput, _write)
+EDIT = Tool("Edit", "Replace a piece of text that appears exactly once in a file.", EditInput, _edit)

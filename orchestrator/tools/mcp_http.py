@@ -13,6 +13,7 @@ from mcp.server.transport_security import TransportSecuritySettings
 from starlette.responses import PlainTextResponse
 from starlette.types import Receive, Scope, Send
 
+from orchestrator.runtimes.protocol import SERVER
 from orchestrator.tools.mcp_server import tool_server
 from orchestrator.tools.tool import Call, Result
 
@@ -26,7 +27,7 @@ async def serve_until(
     calls = _Calls(call, over)
     hosts = [f"{name}:{listener.getsockname()[1]}" for name in ("127.0.0.1", "localhost")]
     sessions = StreamableHTTPSessionManager(
-        tool_server("mission", definitions, calls.answer),
+        tool_server(SERVER, definitions, calls.answer),
         stateless=True,  # Nothing expires, however long an agent goes without a call.
         security_settings=TransportSecuritySettings(
             allowed_hosts=hosts, allowed_origins=[f"http://{host}" for host in hosts]

@@ -11,20 +11,27 @@ from orchestrator.base.images import Image
 from orchestrator.mission.reasons import Rejected
 from orchestrator.tools.agent_tools import PROGRESS
 from orchestrator.tools.approval import asking_first
-from orchestrator.tools.file_tools import READING, WRITING
+from orchestrator.tools.file_tools import EDIT, READ, WRITE
 from orchestrator.tools.mission_tools import PLANNING, STEERING
+from orchestrator.tools.search_tools import SEARCHING
+from orchestrator.tools.shell_tool import BASH
 from orchestrator.tools.tool import Caller, Result, Tool, ToolError, no_such_tool
 from orchestrator.views.reasons import explain
 
-WORK_TOOLS = (*READING, *WRITING)
+_READING = (READ, *SEARCHING)
+WORK_TOOLS = (*_READING, WRITE, EDIT, BASH)
 _TAKING_TASKS = ("propose_plan", "add_tasks")
 # The API runs this one itself.
 WEB_SEARCH = {"type": "web_search_20260318", "name": "web_search", "allowed_callers": ["direct"]}
 
 
+def reading_tools(allowed: Sequence[str]) -> tuple[Tool, ...]:
+    return tuple(tool for tool in _READING if tool.name in allowed)
+
+
 def orchestrator_tools(allowed: Sequence[str], *, router: bool = False) -> tuple[Tool, ...]:
     """Whatever is listed, it gets nothing but reading and mission tools."""
-    tools = (*PLANNING, *STEERING, *(tool for tool in READING if tool.name in allowed))
+    tools = (*PLANNING, *STEERING, *reading_tools(allowed))
     return tuple(replace(tool, needs_levels=router) if tool.name in _TAKING_TASKS else tool for tool in tools)
 
 

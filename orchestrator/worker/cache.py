@@ -45,9 +45,8 @@ class Clone:
         if not self.top.exists():
             draft = self.folder / "draft"
             remove_folders(draft)
-            options = ("--quiet", "--template=", f"--object-format={object_format}")
-            if (made := subprocess.run(["git", "init", *options, draft], capture_output=True, text=True)).returncode:
-                raise GitFailed(made.stderr)
+            (draft / ".git").mkdir(parents=True)
+            Repository(draft).git("init", "--quiet", "--template=", f"--object-format={object_format}")
             draft.rename(self.top)
         os.utime(self.folder)
 

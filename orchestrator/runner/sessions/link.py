@@ -1,7 +1,7 @@
 """Joins one runtime's conversation to the mission: its tools, its messages and its output."""
 
-from collections.abc import AsyncIterator, Callable, Sequence
-from contextlib import AbstractContextManager, asynccontextmanager
+from collections.abc import Callable, Sequence
+from contextlib import AbstractAsyncContextManager, AbstractContextManager
 from pathlib import Path
 from typing import Any
 
@@ -23,7 +23,6 @@ from orchestrator.runtimes.protocol import (
     Access,
     Called,
     Delayed,
-    Endpoint,
     Failed,
     Ready,
     Received,
@@ -35,6 +34,7 @@ from orchestrator.runtimes.protocol import (
 )
 from orchestrator.runtimes.relay import without_key
 from orchestrator.tools.approval import require_approval
+from orchestrator.tools.mcp_transport import serve_tools
 from orchestrator.tools.registry import Toolbox
 from orchestrator.tools.tool import Caller, ToolError
 from orchestrator.workspace.worktrees.outside import outside_program
@@ -137,12 +137,8 @@ class MissionLink:
             passed_on=access.passed_on,
         )
 
-    @asynccontextmanager
-    async def served(self) -> AsyncIterator[Endpoint]:
-        from orchestrator.tools.mcp_transport import serve_tools
-
-        async with serve_tools(self.toolbox.definitions, self.call) as (url, token):
-            yield Endpoint(url, token)
+    def served(self) -> AbstractAsyncContextManager[tuple[str, str]]:
+        return serve_tools(self.toolbox.definitions, self.call)
 
 
 class SubagentLink(MissionLink):

@@ -16,7 +16,7 @@ from orchestrator.mission.budgets import minutes_allowed
 from orchestrator.mission.reasons import Code
 from orchestrator.mission.state import Mission, Notice, Task
 from orchestrator.runner.sessions.surroundings import surroundings
-from orchestrator.specialists import contract
+from orchestrator.specialists.roster import contract
 from orchestrator.views import as_json
 from orchestrator.views.reasons import explain
 from orchestrator.workspace.worktrees.worktree import Worktree

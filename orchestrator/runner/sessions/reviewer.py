@@ -14,8 +14,7 @@ from orchestrator.runner.sessions.link import SubagentLink
 from orchestrator.runner.sessions.prompts import cards_of
 from orchestrator.runner.state_owner import StateOwner
 from orchestrator.runtimes.protocol import Failed, Unavailable
-from orchestrator.tools.file_tools import READING
-from orchestrator.tools.registry import Toolbox
+from orchestrator.tools.registry import Toolbox, reading_tools
 from orchestrator.tools.tool import Caller, Tool, ToolError
 from orchestrator.views.reasons import explain
 from orchestrator.workspace.queries.diffs import between
@@ -48,7 +47,7 @@ async def review(state: StateOwner, task: Task, tip: str, candidate: str) -> Non
     opening = _opening(state, task, items, await asyncio.to_thread(between, workspace, tip, candidate))
     group = brief.specialist("reviewer")
     # Whatever its file lists, it only reads.
-    tools = [tool for tool in READING if tool.name in group.tools]
+    tools = reading_tools(group.tools)
     toolbox = Toolbox(
         [*tools, Tool("verdict", "Give your verdict, which ends the review.", Verdict, judge, closes=True)]
     )

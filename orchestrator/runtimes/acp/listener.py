@@ -7,10 +7,9 @@ from typing import Any
 from acp import schema
 
 from orchestrator.mission.rules.outcomes import MAX_STEPS
-from orchestrator.runtimes.protocol import Called, OutsideLink
+from orchestrator.runtimes.protocol import SERVER, Called, OutsideLink
 from orchestrator.runtimes.relay import Relay
 
-SERVER = "mission"
 _STEP_STATUS = {"in_progress": "running", "completed": "done"}
 _CALL_CHARACTERS = 300
 _RESULT_CHARACTERS = 2000

@@ -16,11 +16,11 @@ from orchestrator.journal.output import Output
 from orchestrator.mission.brief import OWN_DEFAULT
 from orchestrator.mission.reasons import Code
 from orchestrator.mission.state import Usage
-from orchestrator.runtimes.acp.listener import SERVER, Listener
+from orchestrator.runtimes.acp.listener import Listener
 from orchestrator.runtimes.acp.wire import Wire
 from orchestrator.runtimes.child import failure
 from orchestrator.runtimes.handover import BY_COMMAND, Handover
-from orchestrator.runtimes.protocol import Assignment, Failed, OutsideLink, Ready, Spent
+from orchestrator.runtimes.protocol import SERVER, Assignment, Failed, OutsideLink, Ready, Spent
 
 # An agent may take the server and never start it, as Gemini CLI does in a folder that it does not trust.
 _BY_MCP = f"`declare_steps`, `step` and `report` are tools of the MCP server `{SERVER}`.\nWithout it, {BY_COMMAND}"
@@ -70,9 +70,9 @@ class Session:
         async with AsyncExitStack() as stack:
             servers = []
             if can and can.mcp_capabilities and can.mcp_capabilities.http:
-                endpoint = await stack.enter_async_context(link.served())
-                header = HttpHeader(name="Authorization", value=f"Bearer {endpoint.token}")
-                servers.append(HttpMcpServer(type="http", name=SERVER, url=endpoint.url, headers=[header]))
+                url, token = await stack.enter_async_context(link.served())
+                header = HttpHeader(name="Authorization", value=f"Bearer {token}")
+                servers.append(HttpMcpServer(type="http", name=SERVER, url=url, headers=[header]))
             remembers, options = await self._open(servers, can_load=bool(can and can.load_session))
             if choose_model:
                 await self._choose_model(options)

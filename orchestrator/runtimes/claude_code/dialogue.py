@@ -10,9 +10,9 @@ import claude_agent_sdk as sdk
 
 from orchestrator.mission.reasons import Code
 from orchestrator.runtimes.claude_code.hooks import ROLL_CALL
-from orchestrator.runtimes.claude_code.role import SERVER, Role
+from orchestrator.runtimes.claude_code.role import Role
 from orchestrator.runtimes.claude_code.transcriber import Transcriber
-from orchestrator.runtimes.protocol import Failed, OutsideLink, Received
+from orchestrator.runtimes.protocol import SERVER, Failed, OutsideLink, Received
 
 _POLL_SECONDS = 0.05
 _WIND_UP_SECONDS = 3

@@ -8,9 +8,8 @@ from claude_agent_sdk import ClaudeAgentOptions
 
 from orchestrator.mission.brief import OWN_DEFAULT
 from orchestrator.mission.reasons import Code
-from orchestrator.runtimes.protocol import Assignment, Failed
+from orchestrator.runtimes.protocol import SERVER, Assignment, Failed
 
-SERVER = "mission"
 SERVED = f"mcp__{SERVER}__"
 _LONGEST_MESSAGE_BYTES = 64 * 1024 * 1024
 _NAMING = f"Pupitre's tools are offered to you with the prefix {SERVED}."

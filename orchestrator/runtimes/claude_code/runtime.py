@@ -18,12 +18,13 @@ from orchestrator.base.i18n import _
 from orchestrator.journal.output import Output
 from orchestrator.mission.brief import OWN_DEFAULT, Program
 from orchestrator.mission.reasons import Code
+from orchestrator.runtimes.child import create_missing
 from orchestrator.runtimes.claude_code.dialogue import Dialogue, roll_call
 from orchestrator.runtimes.claude_code.hooks import hooks
-from orchestrator.runtimes.claude_code.role import SERVER, Role
+from orchestrator.runtimes.claude_code.role import Role
 from orchestrator.runtimes.claude_code.session import Session, state_folder
 from orchestrator.runtimes.handover import AFRESH
-from orchestrator.runtimes.protocol import Access, Assignment, Failed, OutsideLink, Ready
+from orchestrator.runtimes.protocol import SERVER, Access, Assignment, Failed, OutsideLink, Ready
 
 _BUNDLED = Path(sdk.__file__).with_name("_bundled") / "claude"
 _IN_FOLDER = ("/bin/sh", "-c", 'cd "$0" && exec "$@"')
@@ -112,9 +113,7 @@ class ClaudeCode:
             "CLAUDE_CODE_MCP_TOOL_IDLE_TIMEOUT": "0",  # Or a call that is silent for five minutes would end.
             "CLAUDE_ENV_FILE": str(prelude) if prelude else None,
         }
-        for path in (Path(each).expanduser() for each in self._program.writable):
-            if not path.exists():  # The sandbox can open only what is there.
-                path.mkdir(parents=True, exist_ok=True)
+        create_missing(self._program.writable)
         return Access(
             variables={name: value for name, value in variables.items() if value} | self._credential(),
             writable=(str(session.make_room()), *self._program.writable) if role.works else (),
@@ -125,8 +124,8 @@ class ClaudeCode:
 
 async def _serve(stack: AsyncExitStack, link: OutsideLink) -> Path:
     """Serve the link's tools, and write their address and token to a private file, to keep it off command lines."""
-    endpoint = await stack.enter_async_context(link.served())
-    server = {"type": "http", "url": endpoint.url, "headers": {"Authorization": f"Bearer {endpoint.token}"}}
+    url, token = await stack.enter_async_context(link.served())
+    server = {"type": "http", "url": url, "headers": {"Authorization": f"Bearer {token}"}}
     return _private_file(stack, json.dumps({"mcpServers": {SERVER: server}}))
 
 

@@ -37,9 +37,9 @@ class Transcriber:
             case sdk.UserMessage(content=list(blocks)):
                 for block in blocks:
                     if isinstance(block, sdk.ToolResultBlock) and block.tool_use_id in self._own_calls:
-                        yield Output("result", _text_of(block), self._subagents.get(message.parent_tool_use_id, ""))
-                        asked = self._own_calls.pop(block.tool_use_id)
-                        yield Called(asked.name, asked.input, _text_of(block))
+                        asked, result = self._own_calls.pop(block.tool_use_id), _text_of(block)
+                        yield Output("result", result, self._subagents.get(message.parent_tool_use_id, ""))
+                        yield Called(asked.name, asked.input, result)
             case sdk.SystemMessage(subtype="api_retry", data=data):
                 if data.get("error_status") == 401 and data.get("attempt", 0) > 1:  # One retry may renew a login.
                     raise Unavailable(Code.CLAUDE_CODE_LOGIN, detail="401")

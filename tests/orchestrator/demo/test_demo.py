@@ -92,7 +92,7 @@ def test_a_rehearsal_outlives_its_terminal_whatever_the_users_settings(root, hom
     proxies = dict.fromkeys(["http_proxy", "HTTP_PROXY", "ALL_PROXY"], server.url)
     demo = subprocess.Popen(
         ["pupitre", "demo", root, "--rehearsal"],
-        env=os.environ | proxies | {"PUPITRE_DEMO_SPEED": "10", "PUPITRE_RUNTIME": "codex"},
+        env=os.environ | proxies | {"PUPITRE_DEMO_SPEED": "10", "PUPITRE_RUNTIME": "my-own-agent"},
         stdin=subprocess.DEVNULL,
         stdout=subprocess.DEVNULL,
     )

@@ -89,6 +89,14 @@ def test_a_bundle_is_refused_if_its_history_is_missing_or_it_holds_a_git_folder(
     assert ".git" in refusal.value.reason.detail
 
 
+@pytest.mark.parametrize("object_format", ["sha1", "sha256"])
+async def test_a_new_copy_has_the_runners_kind_of_ids_whatever_git_dir_says(object_format, monkeypatch, tmp_path):
+    monkeypatch.setenv("GIT_DIR", str(tmp_path / "elsewhere"))
+    async with Cache(10**9).clone("a" * 20, object_format) as clone:
+        assert Repository(clone.top).git("rev-parse", "--show-object-format") == object_format
+    assert not (tmp_path / "elsewhere").exists()
+
+
 async def test_the_cache_drops_what_was_used_longest_ago_and_what_is_in_use_only_once_it_is_free():
     cache, clones = Cache(most_bytes=1_500_000), []
     for name in ("a" * 20, "b" * 20):

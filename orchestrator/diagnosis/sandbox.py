@@ -1,4 +1,4 @@
-"""Check the programs that missions rely on."""
+"""Check which sandbox would confine the agents' commands."""
 
 import shutil
 from pathlib import Path
