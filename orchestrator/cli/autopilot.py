@@ -7,7 +7,8 @@ from kanban.cli.toolkit.context import Place, examples, tell
 from orchestrator.base import amounts
 from orchestrator.base.i18n import _
 from orchestrator.cli.command import MissionCommand
-from orchestrator.cli.running import confirm, yes_option
+from orchestrator.cli.options import yes_option
+from orchestrator.cli.running import confirm
 from orchestrator.service import autopilot as service
 
 

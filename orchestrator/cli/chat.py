@@ -6,9 +6,9 @@ from kanban.cli.toolkit import completion
 from kanban.cli.toolkit.context import Place, examples, interactive, show, tell
 from kanban.model.errors import UserError
 from orchestrator.base.i18n import _
-from orchestrator.cli.command import MissionCommand, detached, mission_names
+from orchestrator.cli.command import MissionCommand, detached
+from orchestrator.cli.options import name_argument, name_option
 from orchestrator.cli.terminal.printing import plan_text, task_line
-from orchestrator.cli.verbs.group import name_option
 from orchestrator.mission.actions import Action, available
 from orchestrator.mission.reasons import Code, Rejected
 from orchestrator.service import chatting, finding, steering
@@ -20,7 +20,7 @@ from orchestrator.service.handle import Handle
     help=_("Talk to the orchestrator, before or during a mission."),
     epilog=examples("chat", 'chat auth --message "Split the second task and put it on high"'),
 )
-@click.argument("name", metavar="[M]", required=False, shell_complete=mission_names)
+@name_argument
 @click.option("--message", "-m", metavar="TEXT", help=_("Send this, print the answer, and leave."))
 @click.pass_obj
 def chat(place: Place, name: str | None, message: str | None) -> None:

@@ -4,14 +4,12 @@ from typing import Any
 
 import click
 
-from kanban.cli.toolkit.completion import completing
-from kanban.cli.toolkit.context import tell
+from kanban.cli.toolkit.context import agrees, interactive, tell
+from kanban.model.errors import UserError
 from orchestrator.base.i18n import _
-from orchestrator.service import finding
 from orchestrator.views.reasons import in_words
 
 _DETACHED = "pupitre.detached"
-mission_names = completing(lambda store: ((name, "") for name in finding.names(store)))
 
 
 class MissionCommand(click.Command):
@@ -31,3 +29,11 @@ class MissionCommand(click.Command):
 def detached() -> None:
     """From here on the work is a runner's, so Ctrl+C only stops the watching."""
     click.get_current_context().meta[_DETACHED] = True
+
+
+def require_yes(question: str, declined: str, command: str) -> None:
+    """`command` is the one to name where there is no terminal, without its --yes."""
+    if not interactive():
+        raise UserError(_("With no terminal to ask in, confirm with: {command}").format(command=f"{command} --yes"))
+    if not agrees(question):
+        raise UserError(declined)

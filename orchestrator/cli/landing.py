@@ -6,10 +6,11 @@ from kanban.cli.toolkit import completion
 from kanban.cli.toolkit.context import Place, agrees, examples, interactive, show, tell
 from kanban.model.errors import UserError
 from orchestrator.base.i18n import _
-from orchestrator.cli.command import MissionCommand, detached, mission_names
-from orchestrator.cli.planning import give_green_light
+from orchestrator.cli.command import MissionCommand, detached, require_yes
+from orchestrator.cli.options import name_argument, name_option, yes_option
+from orchestrator.cli.planning import after_launch, give_green_light
 from orchestrator.cli.terminal.printing import plan_text
-from orchestrator.cli.verbs.group import chosen_name, mission_group, name_option
+from orchestrator.cli.verbs.group import chosen_name, mission_group
 from orchestrator.mission.actions import Action, available
 from orchestrator.mission.reasons import Rejected
 from orchestrator.service import finding
@@ -29,11 +30,11 @@ from orchestrator.views.words import how_to_launch
     help=_("Merge a mission into the branch you are on, and commit its cards. It first says what it will do."),
     epilog=examples("land", "land auth --squash --yes", "land --pr"),
 )
-@click.argument("name", metavar="[M]", required=False, shell_complete=mission_names)
+@name_argument
 @click.option("--squash", is_flag=True, help=_("Make one commit of its work, instead of a merge."))
 @click.option("--pr", is_flag=True, help=_("Push its branch and open a pull request instead, or update that."))
 @click.option("--message", "-m", metavar="TEXT", help=_("The subject of its commits, or the pull request's title."))
-@click.option("--yes", "-y", is_flag=True, help=_("Do not ask."))
+@yes_option
 @click.pass_obj
 def land(place: Place, name: str | None, squash: bool, pr: bool, message: str | None, yes: bool) -> None:
     if pr and squash:
@@ -46,10 +47,8 @@ def land(place: Place, name: str | None, squash: bool, pr: bool, message: str | 
     try:
         plan = landing.preview(handle, squash=squash)
         tell(landing.in_words(handle, plan))
-        if not (yes or asking):
-            raise UserError(_("With no terminal to ask in, confirm with: pupitre land --yes"))
-        if asking and not agrees(_("Land it?")):
-            raise UserError(_("Nothing was landed."))
+        if not yes:
+            require_yes(_("Land it?"), _("Nothing was landed."), "pupitre land")
         done = landing.land(handle, plan, message)
     except Rejected as refused:
         if refused.reason.code not in landing.FOR_AN_AGENT:
@@ -72,10 +71,7 @@ def _propose(handle: Handle, title: str | None, *, yes: bool) -> None:
     proposal = pull_requests.preview(handle, title)
     tell(pull_requests.in_words(handle, proposal))
     if not yes:
-        if not interactive():
-            raise UserError(_("With no terminal to ask in, confirm with: pupitre land --pr --yes"))
-        if not agrees(_("Push it?")):
-            raise UserError(_("Nothing was pushed."))
+        require_yes(_("Push it?"), _("Nothing was pushed."), "pupitre land --pr")
     address = pull_requests.publish(handle, proposal, pull_requests.push(handle, proposal))
     tell(pull_requests.outcome_in_words(proposal, address))
     if address:
@@ -117,7 +113,7 @@ def _update(handle: Handle) -> None:
     show(words.updated(done.handle.mission, done.branch, done.for_an_agent))
     if done.for_an_agent and interactive():
         give_green_light(done.handle, yes=False)
-        tell(_("Launched on {branch}. Follow it with: pupitre status").format(branch=handle.mission.branch))
+        after_launch(handle, wait=False)
     elif done.for_an_agent:
         tell(how_to_launch(done.handle.mission))
 
@@ -128,7 +124,7 @@ def _update(handle: Handle) -> None:
     epilog=examples("mission revert k3v9"),
 )
 @click.argument("card", shell_complete=completion.cards)
-@click.option("--yes", "-y", is_flag=True, help=_("Do not ask."))
+@yes_option
 @name_option
 @click.pass_obj
 def revert(place: Place, card: str, yes: bool, name: str | None) -> None:
@@ -136,10 +132,7 @@ def revert(place: Place, card: str, yes: bool, name: str | None) -> None:
     plan = branch_changes.preview_revert(handle, subject)
     show(words.revert_plan(handle.mission, plan.cards, plan.dependents, in_head=plan.landed))
     if not yes:
-        if not interactive():
-            raise UserError(_("With no terminal to ask in, confirm with: pupitre mission revert CARD --yes"))
-        if not agrees(_("Revert it?")):
-            raise UserError(_("Nothing was reverted."))
+        require_yes(_("Revert it?"), _("Nothing was reverted."), "pupitre mission revert CARD")
     detached()
     branch_changes.revert(handle, plan)
     show(words.reverted(in_head=plan.landed))

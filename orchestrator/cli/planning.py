@@ -12,11 +12,11 @@ from kanban.model.errors import UserError
 from kanban.storage.public import Store
 from orchestrator.base.amounts import dollars
 from orchestrator.base.i18n import _
-from orchestrator.cli.command import MissionCommand, mission_names
+from orchestrator.cli.command import MissionCommand
+from orchestrator.cli.options import agents_option, name_argument, wait_option, yes_option
 from orchestrator.cli.terminal.following import follow_mission, follow_planning
 from orchestrator.cli.terminal.printing import plan_text, status_text
 from orchestrator.mission.actions import Action, available
-from orchestrator.mission.brief import MAX_POOL_AGENTS
 from orchestrator.mission.reasons import Code, Rejected
 from orchestrator.service import finding, inspecting, planning
 from orchestrator.service.handle import Handle, probed
@@ -38,9 +38,7 @@ from orchestrator.views.reasons import explain
 @click.argument("more_cards", metavar="[CARD]...", nargs=-1, shell_complete=completion.cards)
 @click.option("--objective", metavar="TEXT", help=_("Plan this instead of a column's cards."))
 @click.option("--name", metavar="M", help=_("The mission's name; by default the column's."))
-@click.option(
-    "--agents", metavar="N", type=click.IntRange(1, MAX_POOL_AGENTS), help=_("The most agents at work at once.")
-)
+@agents_option
 @click.option("--minutes", metavar="N", type=values.minutes, help=_("The global budget."))
 @click.option("--max-cost", metavar="N", type=dollars, help=_("Pause once this many dollars are spent."))
 @click.option("--base", metavar="REF", help=_("Start from this commit instead of your current one."))
@@ -87,14 +85,18 @@ def require_tasks(handle: Handle) -> None:
 @click.command(
     cls=MissionCommand, help=_("Give the green light to a plan."), epilog=examples("launch", "launch auth --yes --wait")
 )
-@click.argument("name", metavar="[M]", required=False, shell_complete=mission_names)
-@click.option("--yes", "-y", is_flag=True, help=_("Do not ask."))
+@name_argument
+@yes_option
 @click.option("--revision", metavar="N", type=int, help=_("Refuse unless the plan is still at this revision."))
-@click.option("--wait", is_flag=True, help=_("Follow the mission, and exit 0 only if every task is accomplished."))
+@wait_option
 @click.pass_obj
 def launch(place: Place, name: str | None, yes: bool, revision: int | None, wait: bool) -> None:
     handle = finding.find(place.store, name, lambda mission: Action.LAUNCH in available(mission))
     give_green_light(handle, yes=yes, revision=revision)
+    after_launch(handle, wait=wait)
+
+
+def after_launch(handle: Handle, *, wait: bool) -> None:
     if wait:
         wait_for_end(handle)
     else:
@@ -137,7 +139,7 @@ def wait_for_end(handle: Handle) -> None:
     help=_("Show a mission: its plan, its progress or its result."),
     epilog=examples("status", "status auth --json"),
 )
-@click.argument("name", metavar="[M]", required=False, shell_complete=mission_names)
+@name_argument
 @json_option
 @click.pass_obj
 def status(place: Place, name: str | None, as_json: bool) -> None:

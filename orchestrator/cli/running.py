@@ -8,9 +8,9 @@ from kanban.cli.toolkit.printing import as_table
 from kanban.model.errors import UserError
 from orchestrator.base.i18n import _
 from orchestrator.cli.command import MissionCommand
-from orchestrator.cli.planning import tell_all, wait_for_end
+from orchestrator.cli.options import level_option, wait_option, yes_option
+from orchestrator.cli.planning import after_launch, tell_all
 from orchestrator.cli.terminal.printing import task_line
-from orchestrator.cli.verbs.control import level_option
 from orchestrator.cli.verbs.group import verb
 from orchestrator.mission.brief import Level
 from orchestrator.service import inspecting, planning, running
@@ -18,7 +18,6 @@ from orchestrator.service.handle import Handle
 from orchestrator.service.team import launching
 
 cards_argument = click.argument("cards", metavar="CARD...", nargs=-1, required=True, shell_complete=completion.cards)
-yes_option = click.option("--yes", "-y", is_flag=True, help=_("Do not ask."))
 
 
 def confirm(rows: list[tuple[str, str]], *, yes: bool) -> None:
@@ -38,7 +37,7 @@ def confirm(rows: list[tuple[str, str]], *, yes: bool) -> None:
 @click.option("--name", metavar="M", help=_("The mission's name; by default the first card's title."))
 @level_option
 @yes_option
-@click.option("--wait", is_flag=True, help=_("Follow the mission, and exit 0 only if every task is accomplished."))
+@wait_option
 @click.pass_obj
 def run(place: Place, cards: tuple[str, ...], name: str | None, level: Level | None, yes: bool, wait: bool) -> None:
     handle = running.prepare_run(place.store, planning.named_cards(place.store, cards), name, level)
@@ -46,10 +45,7 @@ def run(place: Place, cards: tuple[str, ...], name: str | None, level: Level | N
     with running.unless_launched(handle), launching.expecting(handle):
         confirm(inspecting.confirmation(mission, mission.having("proposed"), mission.brief.left_out), yes=yes)
         tell_all(launching.launch(handle).warnings)
-    if wait:
-        wait_for_end(handle)
-    else:
-        tell(_("Launched on {branch}. Follow it with: pupitre status").format(branch=mission.branch))
+    after_launch(handle, wait=wait)
 
 
 @verb("add", _("Put cards into a mission that is under way, one task each."), "k3v9 p7d2")

@@ -45,7 +45,7 @@ def how_to_go_on(standing: Standing) -> str:
     if standing.paused and standing.paused.code in SELF_ENDING_PAUSES:
         return "pupitre inbox"
     hours = ["--hours", f"{left:g}"] if (left := hours_left(standing)) else []
-    board = ["--board", standing.board] * (standing.board != "main")
+    board = words.board_option(standing.board)
     limit = ["--max-cost", f"{dollars_to_offer(standing):g}"]
     return shlex.join(
         ["pupitre", *board, "autopilot", standing.column, *limit, *hours, *["--offline"] * standing.offline]
@@ -84,28 +84,15 @@ def terms(standing: Standing, blank: Mission, titles: list[str], config: Config)
     models += [] if standing.offline or settings.orchestrator_model in models else [settings.orchestrator_model]
     unpriced = ", ".join(model for model in models if config.price(model) is None)
     later = _("and those that you put in {column} later, each in a mission of its own").format(column=standing.column)
-    hours = hours_left(standing)
+    uncounted = _("The limit does NOT count these, which have no known price: {models}").format(models=unpriced)
+    hours, planned = hours_left(standing), _("large cards are planned, and launched without asking you")
     return [
         *([(_("Notice"), brief.notice)] if brief.notice else []),
         (_("Cards"), "\n".join([*(titles or [_("none")]), later])),
         (_("Limit"), _("{amount} in all").format(amount=words.dollars(standing.max_cost))),
-        *(
-            [
-                (
-                    _("Warning"),
-                    _("The limit does NOT count these, which have no known price: {models}").format(models=unpriced),
-                )
-            ]
-            if unpriced
-            else []
-        ),
+        *([(_("Warning"), uncounted)] if unpriced else []),
         (_("Time"), words.minutes(hours * 60) if hours else _("no limit")),
-        (
-            _("Plans"),
-            _("none: every card runs directly")
-            if standing.offline
-            else _("large cards are planned, and launched without asking you"),
-        ),
+        (_("Plans"), _("none: every card runs directly") if standing.offline else planned),
         (_("Models"), ", ".join(models)),
         (_("Results"), _("wait in the inbox; nothing is landed or pushed")),
     ]

@@ -61,7 +61,7 @@ def of_autopilot(standing: Standing, titles: Mapping[str, str]) -> list[Item]:
             (card,),
             one_line(titles.get(card, card)),
             autopilot.needs_consent(),
-            shlex.join(["pupitre", "autopilot", "--accept", card]),
+            shlex.join(["pupitre", *words.board_option(standing.board), "autopilot", "--accept", card]),
         )
         for card in standing.unapproved
     ]
@@ -83,7 +83,12 @@ def _of_task(wait: Wait, task: Task, mission: Mission) -> tuple[str, list[str]]:
         return message, ["mission", "approve", str(task.agent), "--request", str(approval.request), *name]
     if task.question:
         message = _("{agent} asks: {question}").format(agent=task.agent, question=words.question(task.question))
-        return message, ["answer", *progress.answer_subject(task, mission), "TEXT"]
+        return message, [
+            *words.board_option(mission.brief.board),
+            "answer",
+            *progress.answer_subject(task, mission),
+            "TEXT",
+        ]
     if task.held_findings:
         message = "\n".join([_("Held for you:"), *named(task.held_findings)])
         return message, ["mission", "approve", task.id, "--request", str(task.held_request), *name]

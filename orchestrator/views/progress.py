@@ -17,7 +17,11 @@ from orchestrator.views.words import current_step, why
 
 
 def headline(mission: Mission) -> str:
-    parts = [mission.name, words.phase_name(mission)]
+    return " · ".join([mission.name, words.phase_name(mission), *figures(mission)])
+
+
+def figures(mission: Mission) -> list[str]:
+    parts = []
     if mission.launch:
         budget = f" / {words.clock(mission.settings.minutes * 60)}" if mission.settings.minutes else ""
         parts += [f"{len(mission.having(*ACCOMPLISHED))}/{len(mission.tasks)}", words.clock(mission.elapsed) + budget]
@@ -28,7 +32,7 @@ def headline(mission: Mission) -> str:
         parts.append(used)
     if mission.delay:
         parts.append(explain(mission.delay))
-    return " · ".join(parts)
+    return parts
 
 
 def doing(task: Task, mission: Mission) -> str:
@@ -36,25 +40,15 @@ def doing(task: Task, mission: Mission) -> str:
     if task.merging:
         no_worker = mission.delay if mission.delay and mission.delay.code in POOL_WAITS else None
         return explain(no_worker) if no_worker else _("being checked and merged")
-    if task.attempt.approval:
-        how = _("Answer with: pupitre mission approve (or deny) {agent} --request {request}")
-        command = words.barred(task.attempt.approval.command)
-        return "\n".join(
-            [
-                _("Waits for your approval:"),
-                command,
-                how.format(agent=task.agent, request=task.attempt.approval.request),
-            ]
-        )
+    if approval := task.attempt.approval:
+        return _to_approve(_("Waits for your approval:"), approval.command, task.agent, approval.request)
     if task.question and not mission.ended:
         return "\n".join(
             [_("Its agent asks:"), words.barred(words.question(task.question)), how_to_answer(task, mission)]
         )
     if task.held_findings and not mission.ended:
-        how = _("Answer with: pupitre mission approve (or deny) {agent} --request {request}")
         # Every one, since the answer covers them all.
-        found = words.barred("\n".join(named(task.held_findings)))
-        return "\n".join([_("Held for you:"), found, how.format(agent=task.id, request=task.held_request)])
+        return _to_approve(_("Held for you:"), "\n".join(named(task.held_findings)), task.id, task.held_request)
     if task.status == "merged" and task.accepted:
         return "\n".join(filter(None, [why(task, task.reason), *words.accepted(task)]))
     if said := why(task, reason_of(task, mission)):
@@ -62,6 +56,11 @@ def doing(task: Task, mission: Mission) -> str:
     if task.status == "running":
         return _("preparing its worktree") if task.attempt.stage == "preparing" else current_step(task) or ""
     return ""
+
+
+def _to_approve(heading: str, text: str, subject: str | None, request: int) -> str:
+    how = _("Answer with: pupitre mission approve (or deny) {agent} --request {request}")
+    return "\n".join([heading, words.barred(text), how.format(agent=subject, request=request)])
 
 
 def answer_subject(task: Task, mission: Mission) -> list[str]:

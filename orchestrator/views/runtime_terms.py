@@ -14,10 +14,10 @@ _CLAUDE_CODE_CLOUDS = ("CLAUDE_CODE_USE_BEDROCK", "CLAUDE_CODE_USE_VERTEX", "CLA
 
 def runtime_terms(mission: Mission, config: Config) -> list[tuple[str, str]]:
     brief = mission.brief
-    roles = {} if brief.offline else {brief.orchestrator.runtime or "builtin": [_("orchestrator")]}
-    agents = runtimes_in_use(mission)
     if brief.settings.pool:
         return _beside_workers(mission, config)
+    roles = {} if brief.offline else {brief.orchestrator.runtime or "builtin": [_("orchestrator")]}
+    agents = runtimes_in_use(mission)
     for name, groups in agents.items():
         roles.setdefault(name, []).extend(group or _("generalist") for group in groups)
     if set(roles) <= {"builtin"} and not config.has_credential:

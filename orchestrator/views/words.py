@@ -103,22 +103,24 @@ def how_to_launch(mission: Mission) -> str:
     return _("Nothing has started. To give the green light: pupitre launch {name}").format(name=mission.name)
 
 
+def board_option(board: str) -> list[str]:
+    """For a command that names a card or a column."""
+    return [] if board == "main" else ["--board", board]
+
+
 def barred(text: str) -> str:
     """A model's command or instruction, whole, with a bar so that none of its lines can pass for ours."""
     return indent(printable(text), "│ ", lambda _line: True)
 
 
 def current_step(task: Task) -> str | None:
-    for wanted in ("running", "pending"):
-        found = [(number, step) for number, step in enumerate(task.attempt.steps, 1) if step.status == wanted]
-        if found:
-            number, step = found[-1] if wanted == "running" else found[0]
-            return f"{number}/{len(task.attempt.steps)} {step.title}"
-    return (
-        f"{len(task.attempt.steps)}/{len(task.attempt.steps)} {task.attempt.steps[-1].title}"
-        if task.attempt.steps
-        else None
-    )
+    """The last that runs; else the first that is pending; else the last."""
+    if not (steps := task.attempt.steps):
+        return None
+    running = [number for number, step in enumerate(steps, 1) if step.status == "running"]
+    pending = (number for number, step in enumerate(steps, 1) if step.status == "pending")
+    number = running[-1] if running else next(pending, len(steps))
+    return f"{number}/{len(steps)} {steps[number - 1].title}"
 
 
 def _live_warning(task: Task) -> Reason | None:

@@ -13,9 +13,12 @@ from kanban.model.patches import with_cards
 from kanban.model.snapshot import Snapshot
 from kanban.storage.public import Store, refreshed
 from kanban.storage.watcher import Watcher
+from orchestrator.mission.actions import Action, available
+from orchestrator.service.handle import Handle
 from orchestrator.service.live.overlay import Overlay
 from orchestrator.service.live.watching import MissionFeed, Reading
 from orchestrator.service.result import pull_requests
+from orchestrator.service.team import launching
 from orchestrator.service.team.syncing import BackgroundSync
 from orchestrator.views.alerts import Alert
 from orchestrator.views.inbox import Item
@@ -36,7 +39,8 @@ class Site:
         self.failed_plans: dict[str, str] = {}  # A plan that fails leaves no mission behind to say why.
         self._shown = (self.filed, self.reading, self.filed)
         self._listeners: set[Callable[[], object]] = set()
-        self._board_lock, self._news_lock = threading.Lock(), threading.Lock()
+        self._expected: Handle | None = None
+        self._board_lock, self._news_lock, self._launch_lock = threading.Lock(), threading.Lock(), threading.Lock()
         self.sync = BackgroundSync(store.root, self.announce) if store.is_shared else None
         self._pull_requests = pull_requests.Watch()
         self._missions = MissionFeed(store, lambda: self.filed.cards, self._accept)
@@ -51,6 +55,7 @@ class Site:
         self._pull_requests.stop()
         self._watcher.stop()
         self._missions.watcher.stop()
+        self.expect_launch(None)
         if self.sync:
             self.sync.close()
 
@@ -70,6 +75,15 @@ class Site:
         self._read_board(None)
         with suppress(OSError):  # A plan that was declined may be taken away in mid-read.
             self._missions.read()
+
+    def expect_launch(self, handle: Handle | None) -> None:
+        """One runner stands by, for the plan that was last read: no request says that a page was left."""
+        with self._launch_lock:
+            earlier, self._expected = self._expected, handle
+            if earlier and not (handle and handle.folder == earlier.folder):
+                launching.expect(earlier, expected=False)
+            if handle:
+                launching.expect(handle, expected=True)
 
     def announce(self, *alerts: str) -> None:
         with self._news_lock:
@@ -117,4 +131,8 @@ class Site:
         # News goes to the end, so that no button moves from under a thumb.
         self.inbox = [item for item in dict.fromkeys([*self.inbox, *reading.inbox]) if item in reading.inbox]
         self.reading = reading
+        if expected := self._expected:
+            now = reading.missions.get(expected.mission.name)
+            if now is None or Action.LAUNCH not in available(now.mission):
+                self.expect_launch(None)
         self.announce(*(alert.text for alert in alerts))

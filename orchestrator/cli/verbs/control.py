@@ -7,15 +7,23 @@ import msgspec
 
 from kanban.cli.toolkit.context import show, tell
 from kanban.model import values
-from kanban.model.cards import LEVELS
 from kanban.model.errors import UserError
 from orchestrator.base.amounts import cap
 from orchestrator.base.i18n import _
+from orchestrator.cli.options import (
+    agent_argument,
+    agent_names,
+    agents_option,
+    level_option,
+    task_argument,
+    task_ids,
+    wait_option,
+)
 from orchestrator.cli.planning import wait_for_end
 from orchestrator.cli.terminal.following import wait_for_runner
 from orchestrator.cli.terminal.printing import plan_text, status_text, task_line
-from orchestrator.cli.verbs.group import agent_argument, agent_names, task_argument, task_ids, verb
-from orchestrator.mission.brief import MAX_POOL_AGENTS, Level
+from orchestrator.cli.verbs.group import verb
+from orchestrator.mission.brief import Level
 from orchestrator.mission.rules.acceptance import held_task
 from orchestrator.mission.rules.decision import find_task
 from orchestrator.mission.rules.requests import awaited_approval, task_of_agent, tasks_of_team
@@ -26,7 +34,6 @@ from orchestrator.views import words
 from orchestrator.views.reasons import named, user_error
 
 cap_option = click.option("--max-cost", metavar="N", type=cap, help=_("The spending cap in dollars; 0 for none."))
-level_option = click.option("--level", type=click.Choice(LEVELS, case_sensitive=False), help=_("Its level."))
 request_option = click.option(
     "--request",
     metavar="N",
@@ -180,9 +187,7 @@ def drop(handle: Handle, task: str) -> None:
     "--agents 6 --minutes 90",
 )
 @click.option("--minutes", metavar="N", type=click.FloatRange(0), help=_("The global budget; 0 for none."))
-@click.option(
-    "--agents", metavar="N", type=click.IntRange(1, MAX_POOL_AGENTS), help=_("The most agents at work at once.")
-)
+@agents_option
 @click.option("--router/--no-router", default=None, help=_("Whether the level chooses the model."))
 @cap_option
 @click.option("--setup", metavar="COMMAND", help=_("The command that prepares a worktree; empty for none."))
@@ -206,7 +211,7 @@ def stop(handle: Handle) -> None:
 
 @verb("resume", _("Go on after a pause or a crash."), "", "--minutes 30 --wait")
 @click.option("--minutes", metavar="N", type=values.minutes, help=_("Add this much to the global budget."))
-@click.option("--wait", is_flag=True, help=_("Follow the mission, and exit 0 only if every task is accomplished."))
+@wait_option
 @cap_option
 def resume(handle: Handle, minutes: float | None, max_cost: float | None, wait: bool) -> None:
     mission = steering.resume(handle, minutes, max_cost).mission

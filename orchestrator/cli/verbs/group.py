@@ -6,20 +6,12 @@ from typing import Any
 
 import click
 
-from kanban.cli.toolkit.completion import completing
 from kanban.cli.toolkit.context import examples
 from kanban.cli.toolkit.sections import SectionedGroup
 from orchestrator.base.i18n import _
-from orchestrator.cli.command import MissionCommand, mission_names
+from orchestrator.cli.command import MissionCommand
+from orchestrator.cli.options import name_option
 from orchestrator.service import finding
-
-name_option = click.option(
-    "--name", metavar="M", shell_complete=mission_names, help=_("The mission, when several could be meant.")
-)
-agent_names = completing(lambda store: ((name, "") for name in finding.peek(store).agents))
-task_ids = completing(lambda store: ((t.id, t.spec.title) for t in finding.peek(store).tasks.values()))
-agent_argument = click.argument("agent", shell_complete=agent_names)
-task_argument = click.argument("task", shell_complete=task_ids)
 
 
 class _Verbs(SectionedGroup):

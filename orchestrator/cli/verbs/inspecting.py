@@ -11,8 +11,9 @@ from kanban.cli.toolkit.printing import as_table
 from kanban.model.text import one_line
 from orchestrator.base.i18n import _
 from orchestrator.cli.command import detached
+from orchestrator.cli.options import agent_argument, agent_names, task_ids
 from orchestrator.cli.terminal.printing import plan_text
-from orchestrator.cli.verbs.group import agent_argument, agent_names, mission_group, task_ids, verb
+from orchestrator.cli.verbs.group import mission_group, verb
 from orchestrator.mission.rules.decision import find_task
 from orchestrator.service import finding, inspecting
 from orchestrator.service.finding import Newer

@@ -5,12 +5,14 @@ import sys
 import click
 
 from kanban.cli.toolkit import completion
-from kanban.cli.toolkit.context import Place, agrees, examples, interactive, show, tell
+from kanban.cli.toolkit.context import Place, examples, show, tell
 from kanban.model.errors import UserError
 from orchestrator.base.i18n import _
+from orchestrator.cli.command import require_yes
+from orchestrator.cli.options import agent_names, name_option, yes_option
 from orchestrator.cli.terminal.following import wait_for_runner
 from orchestrator.cli.terminal.printing import plan_text, status_text
-from orchestrator.cli.verbs.group import agent_names, chosen_name, mission_group, name_option, verb
+from orchestrator.cli.verbs.group import chosen_name, mission_group, verb
 from orchestrator.service import finding
 from orchestrator.service.handle import Handle
 from orchestrator.service.result import results
@@ -54,13 +56,10 @@ def preview(handle: Handle) -> None:
     '--reason "Wrong approach"',
 )
 @click.option("--reason", default="", help=_("Why, for its cards."))
-@click.option("--yes", "-y", is_flag=True, help=_("Do not ask."))
+@yes_option
 def discard(handle: Handle, reason: str, yes: bool) -> None:
     if not yes:
-        if not interactive():
-            raise UserError(_("With no terminal to ask in, confirm with: pupitre mission discard --yes"))
-        if not agrees(progress.discard_question(handle.mission)):
-            raise UserError(_("Nothing was discarded."))
+        require_yes(progress.discard_question(handle.mission), _("Nothing was discarded."), "pupitre mission discard")
     show(status_text(wait_for_runner(results.discard(handle, reason))))
 
 

@@ -59,8 +59,8 @@ def card_page(visit: Visit) -> Page:
 
 
 def history(visit: Visit) -> Page:
-    changes = card_log(visit.site.store, _id(visit), _MOST_CHANGES)
     card = visit.site.store.card(_id(visit))
+    changes = card_log(visit.site.store, card.id, _MOST_CHANGES)
     return Page("history", _("History"), {"changes": changes[::-1], "card": card, "section": "board"})
 
 

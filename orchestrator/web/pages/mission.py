@@ -104,6 +104,8 @@ def overview(visit: Visit) -> Page:
         if mission.launch:
             record.catch_up(handle)
         lanes = timeline(mission, record.spells, forecast)
+    if Action.LAUNCH in available(mission):
+        visit.site.expect_launch(handle)
     proposed = [] if mission.ended else mission.having("proposed")
     shown = {
         "entries": entries(

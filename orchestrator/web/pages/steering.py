@@ -33,6 +33,10 @@ def _note_field() -> Field:
     return Field("note", _("What should be done differently? (optional)"), lines=3)
 
 
+def _minutes_or_zero(typed: str) -> float | None:
+    return 0 if typed == "0" else values.minutes(typed)
+
+
 def _sent(agent: str | None) -> Done:
     return Done(_("Sent to {agent}.").format(agent=agent))
 
@@ -151,10 +155,12 @@ def configure(visit: Visit) -> Done:
         Field("check", _("The command that a merge must pass; empty for none."), now.check or "", lines=2),
     ]
     visit.ask(Question(_("Settings"), _("Save"), fields=fields), now)
+    # Sent back as they were shown, the figures would be rounded, and the cap would lift the autopilot's limit.
+    changed = {field.name for field in fields if visit[field.name].strip() != field.value}
     steering.configure(
         visit.handle,
-        minutes=visit.read("minutes", lambda typed: 0 if typed == "0" else values.minutes(typed)),
-        max_cost=visit.read("max_cost", cap),
+        minutes=visit.read("minutes", _minutes_or_zero) if "minutes" in changed else None,
+        max_cost=visit.read("max_cost", cap) if "max_cost" in changed else None,
         agents=visit.read("agents", values.count(MAX_POOL_AGENTS)),
         router=bool(visit["router"]),
         setup=visit["setup"].strip(),
