@@ -1,6 +1,7 @@
 """Steer a mission by hand. Each function starts a runner if there is none."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from itertools import count
 
 import msgspec
 
@@ -64,6 +65,13 @@ def drop(handle: Handle, task: str) -> Handle:
 def add_tasks(handle: Handle, tasks: list[object]) -> Handle:
     """`tasks` are as the orchestrator would write them, except that a title is enough."""
     return ask_runner(handle, ADD_TASKS.read({"tasks": list(map(_with_defaults, tasks))}))
+
+
+def add_task(handle: Handle, task: Mapping[str, object]) -> Handle:
+    """For a form, which asks for no id: any title gets a free one."""
+    stem, taken = slug(str(task["title"]), 24) or "task", reread(handle).mission.tasks
+    ids = (stem if number == 1 else f"{stem}-{number}" for number in count(1))
+    return add_tasks(handle, [{"id": next(key for key in ids if key not in taken), **task}])
 
 
 def _with_defaults(task: object) -> object:

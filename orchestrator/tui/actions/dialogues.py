@@ -2,14 +2,12 @@
 
 import asyncio
 from collections.abc import Callable, Sequence
-from itertools import count
 from typing import Any, Concatenate, ParamSpec, TypeVar
 
 from textual.app import App
 
 from kanban.model import values
 from kanban.model.cards import LEVELS
-from kanban.model.text import slug
 from kanban.tui.toolkit.dialogs import Ask, Confirm, Menu, toast
 from orchestrator.base.amounts import cap, dollars
 from orchestrator.base.i18n import _
@@ -170,9 +168,7 @@ class Steering:
         if groups := self._mission.brief.groups:
             entries = [(_("generalist"), ""), *((name, group.speciality) for name, group in groups.items())]
             task["group"] = [None, *groups][await self._choose(_("Its group"), entries)]
-        stem = slug(title, 24) or "task"
-        ids = (stem if number == 1 else f"{stem}-{number}" for number in count(1))
-        await self._do(steering.add_tasks, [{"id": next(key for key in ids if key not in self._mission.tasks), **task}])
+        await self._do(steering.add_task, task)
 
     async def settings(self) -> None:
         now = self._mission.settings

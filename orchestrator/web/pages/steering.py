@@ -131,10 +131,9 @@ def add_task(visit: Visit) -> Done:
         Field("group", _("Its group"), "", groups, short=True),
     ]
     visit.ask(Question(_("Add a task"), _("Add"), fields=fields))
-    task = {name: visit.read(name, str) for name in ("title", "instruction", "level", "group")} | {
-        "minutes": visit.read("minutes", values.minutes)
-    }
-    steering.add_tasks(visit.handle, [{name: value for name, value in task.items() if value}])
+    task: dict[str, object] = {name: visit.read(name, str) for name in ("instruction", "level", "group")}
+    task |= {"title": visit.text("title"), "minutes": visit.read("minutes", values.minutes)}
+    steering.add_task(visit.handle, {name: value for name, value in task.items() if value})
     return Done()
 
 

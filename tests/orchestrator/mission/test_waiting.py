@@ -1,9 +1,12 @@
 """What enters the inbox, and that each thing is told once."""
 
+from msgspec.structs import replace
+
+from orchestrator.journal.standing import FORMAT, Standing
 from orchestrator.mission import commands as cmd
 from orchestrator.mission.waiting import waits_for_user
 from orchestrator.views.alerts import Alerts
-from orchestrator.views.inbox import item_of
+from orchestrator.views.inbox import item_of, of_autopilot
 from tests.orchestrator.mission.bench import Bench, task
 
 
@@ -29,6 +32,15 @@ def test_a_question_and_a_failure_are_listed_but_not_what_only_follows_from_them
     assert bench.mission.phase == "paused"
     assert kinds(bench) == [("question", "a"), ("failure", "b")]
     assert commands(bench) == ["pupitre answer a --name auth TEXT", "pupitre mission reassign b --name auth"]
+
+
+def test_a_command_that_names_a_card_names_its_board():
+    bench = Bench(offline=True).launch(task("a"))
+    bench.report("a", "blocked")
+    bench.mission = replace(bench.mission, brief=replace(bench.mission.brief, board="ideas"))
+    assert commands(bench) == ["pupitre --board ideas answer a --name auth TEXT"]
+    standing = Standing(FORMAT, "/shop", "ideas", "todo", None, 5, {}, {}, 0, unapproved=("k3v9",))
+    assert [item.command for item in of_autopilot(standing, {})] == ["pupitre --board ideas autopilot --accept k3v9"]
 
 
 def test_a_pause_of_the_whole_mission_is_listed_with_its_way_out():

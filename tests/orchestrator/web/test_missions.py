@@ -4,7 +4,8 @@ import pytest
 
 from orchestrator.journal.folder import mission_folders
 from orchestrator.rehearsal.exchange import reply, text
-from orchestrator.service import steering
+from orchestrator.service import planning, running, steering
+from orchestrator.service.team import launching
 from orchestrator.web.visit import Visit
 from tests.orchestrator.stage import commit, report, wait_for
 from tests.orchestrator.web.client import hidden_fields, words_of
@@ -127,3 +128,42 @@ def test_a_visit_keeps_the_mission_as_it_first_saw_it(stage, site):
     steering.edit(visit.handle, next(iter(visit.handle.mission.tasks)), minutes=3)
     site.catch_up()
     assert visit.handle.mission.revision < Visit(site, {"mission": "todo"}).handle.mission.revision
+
+
+def test_a_runner_stands_by_while_the_plan_is_read_and_takes_the_mission(stage, client):
+    stage.add("cart")
+    stage.plan("--offline")
+    client.read("/missions/todo")
+    (runner,) = wait_for(stage.runners)
+    client.act("/missions/todo/launch", first=stage.mission.revision, revision=stage.mission.revision)
+    assert stage.journal("todo").folder.last_holder().pid == runner.pid
+    assert stage.wait_until_parked().having("merged")
+
+
+def test_the_runner_that_stood_by_ends_once_the_plan_is_gone(stage, client):
+    stage.add("cart")
+    stage.plan("--offline")
+    client.read("/missions/todo")
+    (runner,) = wait_for(stage.runners)
+    stage.journal("todo").folder.journal.unlink()
+    client.site.catch_up()
+    wait_for(lambda: not runner.is_running())
+
+
+def test_saving_the_settings_keeps_the_autopilots_limit(stage, client):
+    stage.add("cart")
+    column, cards = planning.column_cards(stage.store, "todo")
+    planning.open_plan(stage.store, planning.PlanRequest(column, cards, offline=True, autopilot=True))
+    client.site.catch_up()
+    client.confirm("/missions/todo/configure", minutes="0", max_cost="0", agents="2", setup="", check="")
+    assert (stage.mission.settings.agents, stage.mission.settings.autopilot) == (2, True)
+
+
+def test_any_title_makes_a_new_task(stage, client):
+    stage.add("cart")
+    stage.model.hold("cart")
+    launching.launch(running.prepare_run(stage.store, [stage.card("cart")], "todo"))
+    client.site.catch_up()
+    for title in ("FAQ", "FAQ", "購物車"):
+        client.confirm("/missions/todo/add-task", title=title)
+    assert list(stage.mission.tasks)[1:] == ["faq", "faq-2", "task"]
