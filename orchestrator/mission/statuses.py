@@ -1,5 +1,6 @@
 """Task statuses and the moves between them. The manual's diagram is drawn from this table."""
 
+from collections.abc import Mapping
 from typing import Literal
 
 Status = Literal[
@@ -30,3 +31,8 @@ TRANSITIONS: dict[Status, dict[Status, str]] = {
 # What a task's `needs` wait for.
 ACCOMPLISHED: tuple[Status, ...] = ("merged", "unchanged")
 SETTLED: tuple[Status, ...] = (*ACCOMPLISHED, "dropped")
+
+
+def is_held(progress: Mapping[str, object]) -> bool:
+    """Whether a card's `[progress]` says that a mission still has it."""
+    return progress.get("status", "merged") not in SETTLED and not progress.get("ended")

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Mapping
+from pathlib import PurePosixPath
 
 from orchestrator.sharing.branch import Change, Changes, SharedBranch
 
@@ -23,6 +24,10 @@ def subjects(paths: Iterable[str]) -> set[tuple[str, ...]]:
 
 def is_card(path: str) -> bool:
     return _CARD.fullmatch(path) is not None
+
+
+def is_board(path: str) -> bool:
+    return PurePosixPath(path).match("boards/*/board.toml")
 
 
 def merge_subject(places: tuple[str, ...], base: Files, ours: Files, theirs: Files) -> dict[str, bytes]:

@@ -12,14 +12,14 @@ from kanban.model.errors import Invalid
 from kanban.model.text import one_line
 from orchestrator.base.i18n import _
 from orchestrator.base.shared_board import COMMANDS, ChangedCommand
-from orchestrator.mission.statuses import SETTLED
+from orchestrator.mission.statuses import is_held
 from orchestrator.sharing.branch import Changes, SharedBranch
-from orchestrator.sharing.merging import is_card, places_of, versions
+from orchestrator.sharing.merging import is_board, is_card, versions
 
 
 def note_commands(branch: SharedBranch, changes: Changes, old: str, new: str) -> None:
     """For the next green light. `changes` are those from the commit `old` to `new`."""
-    boards = {path: change for path, change in changes.items() if PurePosixPath(path).match("boards/*/board.toml")}
+    boards = {path: change for path, change in changes.items() if is_board(path)}
     before, after = versions(branch, boards)
     for path in after:
         if (now := _commands(after[path])) is None:
@@ -52,13 +52,13 @@ def launched_twice(branch: SharedBranch, ours: Changes, theirs: Changes) -> Iter
         if clone.encode() not in (content := contents.get(held[path] or "", b"")):
             continue
         mine, earlier, other = map(_progress, (content, contents.get(old or "", b""), contents[new or ""]))
-        live = mine.get("clone") == clone and mine.get("status") not in SETTLED and not mine.get("ended")
+        live = mine.get("clone") == clone and is_held(mine)
         if live and other.get("clone", clone) != clone and other.get("launched_at") != earlier.get("launched_at"):
             message = _(
                 "{card} was launched twice: here in the mission {name}, and by {user} in the mission {other}. "
                 "Agree on who goes on. To stop yours: pupitre mission stop --name {name}"
             )
-            card, user = PurePosixPath(places_of(path)[0]).stem, other.get("launched_by", "?")
+            card, user = PurePosixPath(path).stem, other.get("launched_by", "?")
             yield one_line(message.format(card=card, name=mine.get("mission"), user=user, other=other.get("mission")))
 
 

@@ -19,6 +19,7 @@ from orchestrator.sharing.applying import apply, boards_locked
 from orchestrator.sharing.branch import REF, Change, Changes, SharedBranch
 from orchestrator.sharing.merging import Files, incoming, subjects, versions
 from orchestrator.sharing.remote import Remote, Unreachable
+from orchestrator.sharing.stranded import rehouse
 
 MOST_MEGABYTES = 50  # Hosts refuse much larger files, and one in the history would block every later push.
 _PUSHES = 10
@@ -100,7 +101,7 @@ def _take_in(branch: SharedBranch, tip: str, theirs: str | None, outcome: Synced
         return tip, len(subjects(ours))
     remote_changes = branch.changes(base, theirs)
     require_plain_paths(remote_changes)
-    changes = incoming(branch, ours, remote_changes)
+    changes = rehouse(branch, ours, remote_changes, incoming(branch, ours, remote_changes), outcome.warnings.append)
     branch.stage(changes)
     merged = (
         theirs if base == tip else branch.commit(branch.in_checkout("write-tree"), [tip, theirs], "Merge the boards")

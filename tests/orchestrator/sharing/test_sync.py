@@ -29,6 +29,25 @@ def test_an_edit_and_an_archiving_both_apply_and_only_that_branch_is_pushed(team
     assert bob.git("ls-remote", "origin", "refs/*").split()[1::2] == ["refs/heads/main", f"refs/heads/{BRANCH}"]
 
 
+@pytest.mark.parametrize("remover_first", [True, False])
+def test_cards_put_in_a_column_that_is_removed_meanwhile_go_to_the_first(team, remover_first):
+    ana, bob = team.share("Bob")
+    board = ana.store.folder / "board.toml"
+    board.write_text("".join(line for line in board.read_text().splitlines(True) if 'id = "review"' not in line))
+    ana.store.path("left").write_text('title = "Left behind"\ncolumn = "review"\n')
+    bob.store.update("login", {"column": "review", "labels": ["api"]})
+    bob.store.path("new").write_text('title = "New"\ncolumn = "review"  # Mine.\n')
+    bob.store.path("typo").write_text('title = "Typo"\ncolumn = "reveiw"\n')
+    first, second = (ana, bob) if remover_first else (bob, ana)
+    for clone in (first, second, first):
+        clone.sync()
+    cards, home = ana.store.snapshot().by_id, ana.store.board().columns[0].id
+    assert ana.files() == bob.files() and {key for key in cards if cards[key].problem} == {"left", "typo"}
+    assert (cards["login"].column, cards["login"].labels) == (home, ["api"])
+    assert ana.store.path("new").read_text() == f'title = "New"\ncolumn = "{home}"  # Mine.\n'
+    assert [line.split()[0] for line in second.heard] == ["login", "new"] and second.sync().sent == 0
+
+
 def test_offline_edits_wait_and_catch_up(team):
     ana, bob = team.share("Bob")
     team.cut_off()
