@@ -20,12 +20,11 @@ from orchestrator.journal.folder import MissionFolder
 from orchestrator.journal.lookup import journals
 from orchestrator.journal.reader import Journal, read_journal
 from orchestrator.journal.standing import SELF_ENDING_PAUSES, Run, Standing, StandingFile
+from orchestrator.mission.brief import DEFAULT_AGENTS
 from orchestrator.mission.commands import Resume
 from orchestrator.mission.reasons import Code, Reason, Rejected
 from orchestrator.mission.state import Mission
-from orchestrator.mission.statuses import SETTLED
 from orchestrator.planning.briefing import board_settings
-from orchestrator.planning.epics import with_children
 from orchestrator.planning.opening import PlanRequest, cards_to_plan, open_mission
 from orchestrator.runner.channel import LaunchPlan
 from orchestrator.runner.client import send
@@ -38,7 +37,6 @@ from orchestrator.workspace.queries.drift import still_to_land
 
 _TERMS_SECONDS = 15
 _MOST_REVIVALS = 3  # Of one mission's runner.
-_DEFAULT_AGENTS = 4
 
 
 class Over(Exception):
@@ -119,7 +117,8 @@ class Pilot:
             self._tried_at = None
         self._snapshot = snapshot
         column = snapshot.board.column(before.column).id
-        free = {card.id: rules.digest_of(card, snapshot) for card in snapshot.columns[column] if self._is_free(card)}
+        cards = (card for card in snapshot.columns[column] if rules.is_free(card, snapshot) and not self._has_run(card))
+        free = {card.id: rules.digest_of(card, snapshot) for card in cards}
 
         def follow(standing: Standing) -> Standing:
             approved = rules.approved_by_edits(standing.approved, column, (edit[1:] for edit in edits), snapshot)
@@ -135,14 +134,8 @@ class Pilot:
         if new := [snapshot.by_id[card].title for card in self._standing.unapproved if card not in before.unapproved]:
             self._notify(f"{', '.join(new)} · {needs_consent()}")
 
-    def _is_free(self, card: Card) -> bool:
-        """No mission has it, or has just finished its children."""
-        assert self._snapshot is not None
-        unsettled = card.progress.get("status", "merged") not in SETTLED and not card.progress.get("ended")
-        leaves = with_children([card], self._snapshot)
-        only_done_children = card.id in self._snapshot.children and [leaf.id for leaf in leaves] == [card.id]
-        taken = any(run.card == card.id and not self._has_ended(name) for name, run in self._standing.runs.items())
-        return not (card.problem or unsettled or only_done_children or taken)
+    def _has_run(self, card: Card) -> bool:
+        return any(run.card == card.id and not self._has_ended(name) for name, run in self._standing.runs.items())
 
     def _has_ended(self, name: str) -> bool:
         return (journal := self._journal(name)) is None or (journal.mission.ended and not journal.has_runner)
@@ -250,10 +243,10 @@ class Pilot:
         if waiting >= rules.MOST_WAITING:
             return self._pause(Reason(Code.AUTOPILOT_BACKLOG, detail=str(rules.MOST_WAITING)))
         self._pause(None)
-        most = board_settings(self.store, self.store.board(), load_config()).get("agents") or _DEFAULT_AGENTS
+        most = board_settings(self.store, self.store.board(), load_config()).get("agents") or DEFAULT_AGENTS
         free = most - rules.agents_in_use(missions)
         if free > 0 and len(self._standing.runs) < rules.MOST_WAITING + most:
-            any(self._take(card, free) for card in cards)
+            self._take_first(cards, free)
         return None
 
     def _candidates(self) -> list[Card]:
@@ -267,27 +260,33 @@ class Pilot:
         ready = standing.approved.keys() - {*standing.unapproved, *self._tried}
         return [card for card in snapshot.columns[standing.column] if card.id in ready]
 
-    def _take(self, card: Card, free_agents: int) -> bool:
-        self._read_column()
+    def _take_first(self, cards: list[Card], free_agents: int) -> None:
+        """A mission would go on without the children that it cannot have, so each card is first sorted out here."""
+        known = journals(self.store.root)
+        for card in cards:
+            sent, left_out = cards_to_plan([card], self.store, self._repository, known)
+            if left_out:
+                self._skip(card, left_out[0].reason)
+            elif self._take(card, len(sent), free_agents):
+                return
+
+    def _skip(self, card: Card, why: Reason) -> None:
+        self._tried.add(card.id)
+        self._set(skipped=self._standing.skipped | {card.id: why})
+
+    def _take(self, card: Card, leaves: int, free_agents: int) -> bool:
+        self._read_column()  # Consent and terms must hold at this very moment.
         self._require_same_terms()
         snapshot, approved = self._snapshot, self._standing.approved.get(card.id)
         if snapshot is None or approved != rules.digest_of(card, snapshot) or card.id in self._standing.unapproved:
             return False
-        sent, left_out = cards_to_plan([card], self.store, self._repository, journals(self.store.root))
-        if left_out:
-            self._tried.add(card.id)
-            self._set(skipped=self._standing.skipped | {card.id: left_out[0].reason})
-            return False
         direct = self._standing.offline or rules.is_small(card, snapshot)
-        request = PlanRequest(
-            cards=[card], offline=direct, agents=min(free_agents, len(sent) if direct else free_agents), autopilot=True
-        )
+        agents = min(free_agents, leaves) if direct else free_agents
         try:
-            journal = open_mission(self.store, request)
+            journal = open_mission(self.store, PlanRequest(cards=[card], offline=direct, agents=agents, autopilot=True))
         except (UserError, Rejected) as refusal:
             why = explain(refusal.reason) if isinstance(refusal, Rejected) else str(refusal)
-            self._tried.add(card.id)
-            self._set(skipped=self._standing.skipped | {card.id: Reason(Code.AUTOPILOT_REFUSED, detail=why)})
+            self._skip(card, Reason(Code.AUTOPILOT_REFUSED, detail=why))
             return False
         if rules.digest(journal.recorded.brief.cards) != approved:  # It was rewritten in this very instant.
             journal.folder.remove()

@@ -12,6 +12,7 @@ from orchestrator.base.sent_cards import sent_card
 from orchestrator.mission.brief import SentCard
 from orchestrator.mission.reasons import Code, Reason
 from orchestrator.mission.state import Mission
+from orchestrator.mission.statuses import is_held
 from orchestrator.mission.waiting import waits_for_user
 from orchestrator.planning.epics import with_children
 
@@ -42,6 +43,13 @@ def approved_by_edits(
         elif before is None or before.column != column or found.get(after.id) == digest_of(before, snapshot):
             found[after.id] = digest_of(after, snapshot)
     return found
+
+
+def is_free(card: Card, snapshot: Snapshot) -> bool:
+    """No mission has it, or has just finished its children."""
+    leaves = with_children([card], snapshot)
+    only_done_children = card.id in snapshot.children and [leaf.id for leaf in leaves] == [card.id]
+    return not (card.problem or is_held(card.progress) or only_done_children)
 
 
 def is_small(card: Card, snapshot: Snapshot) -> bool:

@@ -11,6 +11,7 @@ Level = Literal["low", "medium", "high", "extreme"]
 Kind = Literal["builtin", "claude-code", "acp", "command"]
 
 OWN_DEFAULT = "default"  # In place of a model, when the runtime chooses it.
+DEFAULT_AGENTS = 4
 MAX_AGENTS = 8
 MAX_POOL_AGENTS = 64
 MAX_ATTEMPTS = 3
@@ -101,7 +102,7 @@ class Settings(Data, frozen=True):
     models: dict[Level, str]
     orchestrator_model: str
     minutes: float | None = None
-    agents: int = 4
+    agents: int = DEFAULT_AGENTS
     router: bool = True
     auto_merge: bool = False
     setup: str | None = None

@@ -12,7 +12,7 @@ from orchestrator.journal.lookup import journals, taken_cards
 from orchestrator.journal.reader import Journal
 from orchestrator.mission.brief import SentCard
 from orchestrator.mission.reasons import Code, Reason, Rejected
-from orchestrator.mission.statuses import SETTLED
+from orchestrator.mission.statuses import is_held
 
 
 def _launched_elsewhere(card: Card, known: Iterable[Journal], store: Store) -> bool:
@@ -26,11 +26,7 @@ def _launched_elsewhere(card: Card, known: Iterable[Journal], store: Store) -> b
 
 def held_elsewhere(card: Card, known: Iterable[Journal], store: Store) -> Reason | None:
     progress = card.progress
-    if (
-        progress.get("status", "merged") in SETTLED
-        or progress.get("ended")
-        or not _launched_elsewhere(card, known, store)
-    ):
+    if not is_held(progress) or not _launched_elsewhere(card, known, store):
         return None
     return Reason(Code.HELD_ELSEWHERE, (str(progress.get("launched_by", "?")),), str(progress.get("mission", "?")))
 
