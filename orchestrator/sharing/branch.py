@@ -127,7 +127,7 @@ class SharedBranch:
         return self.git("commit-tree", tree, *options, stdin=message.encode(errors="replace"), **self.identity)
 
     def move(self, old: str, new: str) -> None:
-        self.git("update-ref", REF, new, old, **self.identity)
+        self.git("update-ref", REF, new, old, stdin=b"", **self.identity)
 
     def changes(self, old: str | None, new: str) -> Changes:
         start = old or self.git("hash-object", "-t", "tree", "--stdin")

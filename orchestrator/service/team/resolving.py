@@ -12,9 +12,9 @@ from kanban.sharing.picking import pick
 from kanban.storage.public import Store, files
 from orchestrator.base.checkouts import top_of
 from orchestrator.base.i18n import _, ngettext
+from orchestrator.workspace.git.blobs import read_blobs
 from orchestrator.workspace.git.repository import Repository, readable
 from orchestrator.workspace.git.unmerged import Unmerged, is_staged, mark_resolved, unmerged, way_on
-from orchestrator.workspace.queries.card_versions import read_blobs
 
 _NAMED = 5
 

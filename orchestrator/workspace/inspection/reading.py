@@ -1,10 +1,10 @@
 """The inspection's git commands. It reads whole files and not patches, which a .gitattributes could blank."""
 
-import os
 import re
 from collections.abc import Callable, Collection, Iterator
 from typing import NamedTuple
 
+from orchestrator.workspace.git.blobs import read_blobs
 from orchestrator.workspace.git.repository import GITLINK, GitFailed, Repository, readable
 from orchestrator.workspace.inspection.changes import HUGE_BYTES, FileChange
 
@@ -73,19 +73,7 @@ def _sizes(repository: Repository, blobs: Collection[str]) -> dict[str, int]:
 
 def read_texts(repository: Repository, names: Collection[str]) -> dict[str, str]:
     """The text files among these objects, each named by its id or as COMMIT:PATH."""
-    if not names:
-        return {}
-    output = os.fsencode(repository.git("cat-file", "--batch", stdin="\n".join(names))) + b"\n"
-    texts, start = {}, 0
-    for name in names:
-        end = output.index(b"\n", start)
-        header, start = re.fullmatch(rb"\w+ (\w+) (\d+)", output[start:end]), end + 1
-        if header:
-            content = output[start : start + int(header[2])]
-            start += len(content) + 1
-            if header[1] == b"blob" and (text := _text(content)):
-                texts[name] = text
-    return texts
+    return {name: text for name, content in read_blobs(repository, names).items() if (text := _text(content))}
 
 
 def _text(content: bytes) -> str:

@@ -1,6 +1,5 @@
 """The versions that a board's cards went through, in the commits of the user's branch and in their checkout."""
 
-import os
 import re
 import time
 from collections.abc import Iterator
@@ -12,6 +11,7 @@ from typing import NamedTuple
 from kanban.storage.public import SHARED_BRANCH, files
 from orchestrator.base.checkouts import top_of
 from orchestrator.base.shared_board import MOVED
+from orchestrator.workspace.git.blobs import read_blobs
 from orchestrator.workspace.git.repository import Repository
 
 _FORMAT = "--format=%H%x00%at%x00%aN"
@@ -49,7 +49,8 @@ def card_edits(repository: Repository, board: Path, card: str | None, most: int,
     edits = sorted(_uncommitted(holder, pathspecs), key=lambda edit: -edit.at)[:most]
     if repository.commit("HEAD"):
         edits += islice(_committed(repository, pathspecs, most), most - len(edits))
-    blobs = read_blobs(holder, {name for edit in edits for _path, *names in edit.files for name in names if name})
+    named = (name for edit in edits for _path, *names in edit.files for name in names)
+    blobs = read_blobs(holder, {name for name in named if name.strip("0")})
     for edit in edits:
         for path, old, new in edit.files:
             archived = PurePosixPath(path).parent.name == "archive"
@@ -88,19 +89,3 @@ def _committed(repository: Repository, pathspecs: list[str], most: int) -> Itera
             yield from edits.values()
             edits, commit, at, author = {}, first, next(fields), next(fields)
     yield from edits.values()
-
-
-def read_blobs(repository: Repository, names: set[str]) -> dict[str, bytes]:
-    """The content of those that exist."""
-    asked = sorted(name for name in names if name.strip("0"))
-    if not asked:
-        return {}
-    output = os.fsencode(repository.git("cat-file", "--batch", stdin="\n".join(asked) + "\n")) + b"\n"
-    blobs, start = {}, 0
-    for name in asked:
-        end = output.index(b"\n", start)
-        size, start = output[start:end].rpartition(b" ")[2], end + 1
-        if size.isdigit():
-            blobs[name] = output[start : start + int(size)]
-            start += int(size) + 1
-    return blobs
