@@ -1,5 +1,6 @@
 """A card as models are given it, and its attached images."""
 
+import os
 from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
@@ -31,7 +32,7 @@ def board_folder(brief: Brief) -> Path:
 def attached_files(brief: Brief, cards: Iterable[SentCard]) -> tuple[str, ...]:
     """A cloned board is not trusted, so a path or a link that leaves its folder is passed over."""
     folder = board_folder(brief)
-    paths = ((folder / name).resolve() for card in cards for name in card.attachments if "\0" not in name)
-    return tuple(dict.fromkeys(str(path) for path in paths if path.is_relative_to(folder) and path.is_file()))[
-        :_MOST_IMAGES
-    ]
+    # Unlike pathlib's, these functions raise nothing for a loop of links or a name that is too long.
+    paths = (os.path.realpath(folder / name) for card in cards for name in card.attachments if "\0" not in name)
+    inside = (path for path in paths if Path(path).is_relative_to(folder) and os.path.isfile(path))  # noqa: PTH113
+    return tuple(dict.fromkeys(inside))[:_MOST_IMAGES]

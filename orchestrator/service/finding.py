@@ -46,7 +46,7 @@ def find_subject(store: Store, typed: str, name: str | None) -> tuple[Handle, st
         if typed not in handle.mission.tasks:
             raise
         return handle, typed
-    return find(store, name or card.progress.get("mission")), card.id
+    return find(store, name or str(card.progress.get("mission", "")) or None), card.id
 
 
 def listed(store: Store) -> list[tuple[float, Handle | Newer]]:

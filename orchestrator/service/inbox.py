@@ -31,7 +31,7 @@ def autopilot_of(store: Store) -> Standing | None:
 def unlanded_results(missions: Sequence[Mission], board: Board | None, cards: Iterable[Card]) -> set[str]:
     """The names of the missions with work to land; and of those with none, while a card of theirs is in Review."""
     review = board.with_role("review") if board else None
-    in_review = {card.progress.get("mission") for card in cards if review and card.column == review.id}
+    in_review = {str(card.progress.get("mission")) for card in cards if review and card.column == review.id}
     empty_handed = {mission.name for mission in missions if mission.name in in_review and not mission.has_result}
     return empty_handed | still_to_land(missions)
 

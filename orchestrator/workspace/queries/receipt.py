@@ -17,9 +17,8 @@ def _digest(content: str | bytes) -> str:
 
 
 def take_inventory(repository: Repository) -> Inventory:
-    refs = dict(
-        line.split() for line in repository.git("for-each-ref", "--format=%(refname) %(objectname)").splitlines()
-    )
+    listed = repository.git("for-each-ref", "--format=%(refname) %(objectname)")
+    refs = dict(line.split(" ") for line in listed.split("\n") if line)  # A ref may hold any space but ASCII's.
     stash = (
         repository.git("log", "--walk-reflogs", "--format=%H", "refs/stash", "--") if refs.pop("refs/stash", "") else ""
     )

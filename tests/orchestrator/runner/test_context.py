@@ -21,7 +21,8 @@ def test_conventions_comments_and_images_reach_the_orchestrator_and_the_agent(st
     (stage.store.folder / "spec.txt").write_text("Round down.")
     (stage.root / "private.png").write_bytes(png() + b"private")
     (stage.store.folder / "link.png").symlink_to(stage.root / "private.png")
-    attachments = ["mock.png", "spec.txt", "link.png", "../../private.png"]
+    (stage.store.folder / "loop.png").symlink_to("loop.png")
+    attachments = ["mock.png", "spec.txt", "link.png", "../../private.png", "loop.png", "long" * 100]
     stage.add("login", comments=["Make it blue."], checklist=["Greets"], attachments=attachments)
     stage.model.turns["login"] = [reply(call("Read", file_path=str(stage.store.folder / "spec.txt")))]
     stage.run()
