@@ -7,7 +7,7 @@ import pytest
 from scripts.reference import DOCS
 from tests.benchmarks import inspection, scale
 from tests.benchmarks.chart import chart
-from tests.benchmarks.figures import Figure, table, with_block
+from tests.benchmarks.figures import Figure, table, with_block, with_usual_figures
 
 FIGURES = [
     Figure("move", 0.25, "s", {"Backlog.md": 10, "Taskwarrior": 0.5}, lead=30, charted=True),
@@ -49,8 +49,11 @@ def test_bars_are_in_proportion_and_a_miss_is_named():
 
 def test_writing_the_manual_replaces_the_figures_and_keeps_the_method():
     page = (DOCS / "benchmarks.md").read_text()
-    written = with_block(with_block(page, "figures", "old table"), "figures", "new table")
-    assert "new table" in written and "old table" not in written
+    untargeted = Figure("a profile", 1, "s")
+    written = with_usual_figures(with_block(page, "figures", "old table"), [*FIGURES, untargeted], "On 2 cores.")
+    lead, others = written.split("<!-- end of lead -->")
+    assert "| mission <8> " in lead and "| mission <8> " not in others and "1,200 ms" in others
+    assert "old table" not in written and untargeted.name not in written
     assert written.endswith(page[page.index("<!-- end of figures -->") :])
 
 

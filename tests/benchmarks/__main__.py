@@ -23,7 +23,7 @@ from tests.benchmarks import (
     web,
 )
 from tests.benchmarks.chart import chart
-from tests.benchmarks.figures import Figure, table, with_block
+from tests.benchmarks.figures import Figure, table, with_block, with_usual_figures
 
 ROOT = Path(__file__).parents[2]
 PAGE = ROOT / "docs/benchmarks.md"
@@ -85,18 +85,17 @@ def main(parts, sizes, write):
     for part in dict.fromkeys(parts or USUAL):
         click.echo(f"Measuring: {part}", err=True)
         figures += PARTS[part](sorted(set(sizes)) or board.SIZES)
-    report = f"{conditions(peers)}\n\n{table(figures)}"
-    click.echo(report)
+    click.echo(f"{conditions(peers)}\n\n{table(figures)}")
 
     if any(figure.charted for figure in figures):
         drawing = ROOT / ("docs" if write else "dist") / "benchmarks.svg"
         drawing.parent.mkdir(exist_ok=True)
         drawing.write_text(chart(figures))
         click.echo(f"The chart is in {drawing}", err=True)
-    if write:
-        picture = "![The main figures of the table below, as bars](benchmarks.svg)"
-        name, block = (parts[0], report) if parts else ("figures", f"{picture}\n\n{report}")
-        PAGE.write_text(with_block(PAGE.read_text(), name, block))
+    if write and parts:
+        PAGE.write_text(with_block(PAGE.read_text(), parts[0], table(figures)))
+    elif write:
+        PAGE.write_text(with_usual_figures(PAGE.read_text(), figures, conditions(peers)))
 
 
 main(prog_name="./dev bench")

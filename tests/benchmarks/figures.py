@@ -71,3 +71,9 @@ def with_block(page, name, block):
     start, end = f"<!-- {name}: written by ./dev bench -->\n", f"<!-- end of {name} -->"
     before, rest = page.split(start)
     return f"{before}{start}\n{block}\n\n{rest[rest.index(end) :]}"
+
+
+def with_usual_figures(page, figures, conditions):
+    """The page leads with what is charted. Of the rest it keeps what has a target."""
+    page = with_block(page, "lead", f"{table(each for each in figures if each.charted)}\n\n{conditions}")
+    return with_block(page, "figures", table(each for each in figures if each.target and not each.charted))
