@@ -6,8 +6,7 @@ from kanban.cli.toolkit import completion
 from kanban.cli.toolkit.context import Place, examples, tell
 from orchestrator.base import amounts
 from orchestrator.base.i18n import _
-from orchestrator.cli.command import MissionCommand
-from orchestrator.cli.options import yes_option
+from orchestrator.cli.command import MissionCommand, yes_option
 from orchestrator.cli.running import confirm
 from orchestrator.service import autopilot as service
 

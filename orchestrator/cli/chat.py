@@ -6,8 +6,7 @@ from kanban.cli.toolkit import completion
 from kanban.cli.toolkit.context import Place, examples, interactive, show, tell
 from kanban.model.errors import UserError
 from orchestrator.base.i18n import _
-from orchestrator.cli.command import MissionCommand, detached
-from orchestrator.cli.options import name_argument, name_option
+from orchestrator.cli.command import MissionCommand, detached, name_argument, name_option
 from orchestrator.cli.terminal.printing import plan_text, task_line
 from orchestrator.mission.actions import Action, available
 from orchestrator.mission.reasons import Code, Rejected

@@ -6,8 +6,7 @@ from kanban.cli.toolkit import completion
 from kanban.cli.toolkit.context import Place, agrees, examples, interactive, show, tell
 from kanban.model.errors import UserError
 from orchestrator.base.i18n import _
-from orchestrator.cli.command import MissionCommand, detached, require_yes
-from orchestrator.cli.options import name_argument, name_option, yes_option
+from orchestrator.cli.command import MissionCommand, detached, name_argument, name_option, require_yes, yes_option
 from orchestrator.cli.planning import after_launch, give_green_light
 from orchestrator.cli.terminal.printing import plan_text
 from orchestrator.cli.verbs.group import chosen_name, mission_group

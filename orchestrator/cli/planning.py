@@ -12,8 +12,7 @@ from kanban.model.errors import UserError
 from kanban.storage.public import Store
 from orchestrator.base.amounts import dollars
 from orchestrator.base.i18n import _
-from orchestrator.cli.command import MissionCommand
-from orchestrator.cli.options import agents_option, name_argument, wait_option, yes_option
+from orchestrator.cli.command import MissionCommand, agents_option, name_argument, wait_option, yes_option
 from orchestrator.cli.terminal.following import follow_mission, follow_planning
 from orchestrator.cli.terminal.printing import plan_text, status_text
 from orchestrator.mission.actions import Action, available

@@ -7,8 +7,7 @@ from kanban.cli.toolkit.context import Place, agrees, examples, interactive, sho
 from kanban.cli.toolkit.printing import as_table
 from kanban.model.errors import UserError
 from orchestrator.base.i18n import _
-from orchestrator.cli.command import MissionCommand
-from orchestrator.cli.options import level_option, wait_option, yes_option
+from orchestrator.cli.command import MissionCommand, level_option, wait_option, yes_option
 from orchestrator.cli.planning import after_launch, tell_all
 from orchestrator.cli.terminal.printing import task_line
 from orchestrator.cli.verbs.group import verb

@@ -7,7 +7,7 @@ import click
 from kanban.cli.toolkit.context import Place, examples, json_option, show, show_json, tell
 from kanban.model.text import one_line
 from orchestrator.base.i18n import _
-from orchestrator.cli.options import name_option
+from orchestrator.cli.command import name_option
 from orchestrator.cli.verbs.group import chosen_name, mission_group
 from orchestrator.service.result import auditing
 from orchestrator.service.result.auditing import Finding

@@ -10,7 +10,7 @@ from kanban.model import values
 from kanban.model.errors import UserError
 from orchestrator.base.amounts import cap
 from orchestrator.base.i18n import _
-from orchestrator.cli.options import (
+from orchestrator.cli.command import (
     agent_argument,
     agent_names,
     agents_option,

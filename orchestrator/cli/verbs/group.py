@@ -9,8 +9,7 @@ import click
 from kanban.cli.toolkit.context import examples
 from kanban.cli.toolkit.sections import SectionedGroup
 from orchestrator.base.i18n import _
-from orchestrator.cli.command import MissionCommand
-from orchestrator.cli.options import name_option
+from orchestrator.cli.command import MissionCommand, name_option
 from orchestrator.service import finding
 
 

@@ -10,8 +10,7 @@ from kanban.cli.toolkit.context import Place, examples, json_option, show, show_
 from kanban.cli.toolkit.printing import as_table
 from kanban.model.text import one_line
 from orchestrator.base.i18n import _
-from orchestrator.cli.command import detached
-from orchestrator.cli.options import agent_argument, agent_names, task_ids
+from orchestrator.cli.command import agent_argument, agent_names, detached, task_ids
 from orchestrator.cli.terminal.printing import plan_text
 from orchestrator.cli.verbs.group import mission_group, verb
 from orchestrator.mission.rules.decision import find_task

@@ -8,8 +8,7 @@ from kanban.cli.toolkit import completion
 from kanban.cli.toolkit.context import Place, examples, show, tell
 from kanban.model.errors import UserError
 from orchestrator.base.i18n import _
-from orchestrator.cli.command import require_yes
-from orchestrator.cli.options import agent_names, name_option, yes_option
+from orchestrator.cli.command import agent_names, name_option, require_yes, yes_option
 from orchestrator.cli.terminal.following import wait_for_runner
 from orchestrator.cli.terminal.printing import plan_text, status_text
 from orchestrator.cli.verbs.group import chosen_name, mission_group, verb
