@@ -1,10 +1,9 @@
 """A repository's issues, in the shape of `gh issue list --json`, and the issue that a card came from."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from typing import Any
 
 from kanban.github.gh import Json, Repo, nodes, page_of
-from kanban.model.cards import Card
+from kanban.model.cards import Card, source_of
 
 _PAGE = 50  # Each issue brings its comments, and GitHub gives up on a query after ten seconds.
 _COMMENTS = page_of("author { login } body createdAt")
@@ -16,14 +15,9 @@ _ISSUE = f"""
 _OPEN = f"issues(states: OPEN, labels: $labels, first: {_PAGE}, after: $after) {page_of(_ISSUE)}"
 
 
-def _source(card: Card) -> dict[str, Any]:
-    source = card.other_keys.get("source")
-    return source if isinstance(source, dict) else {}
-
-
 def issue_of(card: Card, here: Repo) -> tuple[Repo, int] | None:
     """A card that was imported with no address is taken to be from `here`."""
-    source = _source(card)
+    source = source_of(card)
     if not isinstance(mark := source.get("import"), dict) or mark.get("format") != "github":
         return None
     return Repo.of_item(source.get("url") or f"https://{here.host}/{here}/issues/{mark.get('key')}", "issues")
@@ -40,7 +34,7 @@ def read_issues(repo: Repo, labels: Sequence[str], cards: Iterable[Card]) -> lis
     wanted = {label.casefold() for label in labels}
     listed = (_flat(repo, issue) for issue in nodes(page(None), page))
     issues = {each["number"]: each for each in listed if wanted <= {it["name"].casefold() for it in each["labels"]}}
-    followed = (card for card in cards if "url" in _source(card) and _source(card).get("state") != "CLOSED")
+    followed = (card for card in cards if "url" in source_of(card) and source_of(card).get("state") != "CLOSED")
     known = {found[1] for card in followed if (found := issue_of(card, repo)) and found[0].is_same(repo)}
     return [*issues.values(), *_by_number(repo, sorted(known - issues.keys()))]
 

@@ -18,6 +18,8 @@ LEVELS = ("low", "medium", "high", "extreme")
 FRENCH_DEGREES = {"bas": "low", "basse": "low", "moyen": "medium", "moyenne": "medium", "haut": "high", "haute": "high"}
 _SOURCE_IDS = ("id", "key", "number", "identifier", "shortLink")
 _ID_LETTERS = "abcdefghjkmnpqrstuvwxyz"
+_ID_SIGNS = _ID_LETTERS + "23456789"
+_CODED = re.compile("[a-z][a-z2-9]{5}-")
 
 
 class Check(Struct, frozen=True):
@@ -60,9 +62,7 @@ class Card(Struct, frozen=True, omit_defaults=True, gc=False):
     @property
     def imported_ids(self) -> list[str]:
         """What the tool that it was imported from calls it, such as SHP-12."""
-        source = self.other_keys.get("source")
-        if not isinstance(source, dict):
-            return []
+        source = source_of(self)
         mark = source.get("import")
         ids = [mark.get("key") if isinstance(mark, dict) else None, *map(source.get, _SOURCE_IDS)]
         return [str(each) for each in ids if isinstance(each, str | int)]
@@ -72,6 +72,12 @@ class Card(Struct, frozen=True, omit_defaults=True, gc=False):
         keys.pop("problem", None)
         others = keys.pop("other_keys", {})
         return keys | {key: value for key, value in others.items() if key not in keys}
+
+
+def source_of(card: Card) -> dict[str, Any]:
+    """Its `[source]` table, which an import wrote."""
+    source = card.other_keys.get("source")
+    return source if isinstance(source, dict) else {}
 
 
 def in_conflict(card: Card) -> bool:
@@ -185,7 +191,7 @@ def new_comment(text: str, author: str | None = None) -> Comment:
 
 def new_id(title: str) -> str:
     chance = SystemRandom()
-    code = chance.choice(_ID_LETTERS) + "".join(chance.choices(_ID_LETTERS + "23456789", k=5))
+    code = chance.choice(_ID_LETTERS) + "".join(chance.choices(_ID_SIGNS, k=5))
     return f"{code}-{slug(title) or 'card'}"
 
 
@@ -194,11 +200,10 @@ def derived_id(title: str, seed: str) -> str:
     from hashlib import blake2b
 
     first, *others = blake2b(f"{seed} {title}".encode(), digest_size=6).digest()
-    signs = _ID_LETTERS + "23456789"
-    code = _ID_LETTERS[first % len(_ID_LETTERS)] + "".join([signs[byte % len(signs)] for byte in others])
+    code = _ID_LETTERS[first % len(_ID_LETTERS)] + "".join([_ID_SIGNS[byte % len(_ID_SIGNS)] for byte in others])
     return f"{code}-{slug(title) or 'card'}"
 
 
 def short_id(card_id: str) -> str:
     """The part of an id that is enough to type."""
-    return card_id[:6] if re.match("[a-z][a-z2-9]{5}-", card_id) else card_id
+    return card_id[:6] if _CODED.match(card_id) else card_id

@@ -6,6 +6,7 @@ LETTERS = "abcdefghijklmnopqrstuvwxyz"
 _WIDTH = 5
 _SPAN = len(LETTERS) ** _WIDTH
 _WEIGHTS = [len(LETTERS) ** place for place in reversed(range(_WIDTH))]
+_AS_DIGITS = str.maketrans(LETTERS, "0123456789abcdefghijklmnop")
 _MAX_STEP = 100
 _ROUND = 4 * len(LETTERS) ** 2
 
@@ -40,12 +41,8 @@ def _stepped(low: str | None, high: str | None) -> str | None:
 
 
 def _number(rank: str) -> int | None:
-    number = 0
-    for letter in rank[:_WIDTH].ljust(_WIDTH, "a"):
-        if letter not in LETTERS:
-            return None
-        number = number * len(LETTERS) + LETTERS.index(letter)
-    return number
+    letters = rank[:_WIDTH].ljust(_WIDTH, "a")
+    return None if letters.strip(LETTERS) else int(letters.translate(_AS_DIGITS), len(LETTERS))
 
 
 def _spelled(number: int) -> str | None:

@@ -18,11 +18,14 @@ def git_folder(checkout: Path) -> Path:
     return checkout / os.fsdecode(link.read_bytes()).removeprefix("gitdir:").strip() if link.is_file() else link
 
 
+def _top(root: Path) -> Path:
+    return next(folder for folder in (root, *root.parents) if (folder / ".git").exists())
+
+
 def _repository(root: Path) -> tuple[Path, Path] | None:
     """The top of the checkout, and the git folder that all its worktrees share."""
     with suppress(OSError, StopIteration):
-        top = next(folder for folder in (root, *root.parents) if (folder / ".git").exists())
-        own = git_folder(top)
+        own = git_folder(top := _top(root))
         link = own / "commondir"
         return top, (own / os.fsdecode(link.read_bytes()).strip() if link.exists() else own).resolve()
     return None
@@ -69,8 +72,7 @@ def user_name(root: Path) -> str | None:
 def branch(root: Path) -> str | None:
     """The branch that is checked out, or the start of the commit's id. Cheap enough to poll."""
     with suppress(OSError, StopIteration):
-        top = next(folder for folder in (root, *root.parents) if (folder / ".git").exists())
-        head = (git_folder(top) / "HEAD").read_text(errors="replace").strip()
+        head = (git_folder(_top(root)) / "HEAD").read_text(errors="replace").strip()
         if head == "ref: refs/heads/.invalid":  # The refs are in a reftable.
             return _ask_git(root, "branch", "--show-current")
         return head.removeprefix("ref: ").removeprefix("refs/heads/") if head.startswith("ref: ") else head[:7]

@@ -1,5 +1,6 @@
 """Undo and redo: the bytes of each change, kept in the user's state folder."""
 
+import os
 from contextlib import suppress
 from pathlib import Path
 from typing import Literal
@@ -37,18 +38,18 @@ class History:
 
     def record(self, step: Step) -> None:
         self.push("undo", step)
-        for path in self._steps("redo"):
-            path.unlink()
+        for name in self._names("redo"):
+            (self._folder / name).unlink()
 
     def push(self, pile: Pile, step: Step) -> None:
-        steps = self._steps(pile)
-        number = int(steps[-1].stem) + 1 if steps else 1
+        names = self._names(pile)
+        number = int(names[-1].partition(".")[0]) + 1 if names else 1
         files.replace(self._folder / f"{number:012}.{pile}", msgspec.msgpack.encode(step), durable=False)
-        for path in steps[: 1 - limits.UNDO_STEPS]:
-            path.unlink()
+        for name in names[: 1 - limits.UNDO_STEPS]:
+            (self._folder / name).unlink()
 
     def last(self, pile: Pile) -> Step | None:
-        for path in reversed(self._steps(pile)):
+        for path in self._latest_first(pile):
             try:
                 return msgspec.msgpack.decode(path.read_bytes(), type=Step)
             except msgspec.DecodeError:  # Cut short by a power failure.
@@ -58,7 +59,7 @@ class History:
     def by_hand(self, after: int) -> list[Step]:
         """The user's own changes since that time which are not undone, the earliest first."""
         found: list[Step] = []
-        for path in reversed(self._steps("undo")):
+        for path in self._latest_first("undo"):
             with suppress(msgspec.DecodeError):
                 step = msgspec.msgpack.decode(path.read_bytes(), type=Step)
                 if 0 < step.by_hand_at <= after:
@@ -67,7 +68,15 @@ class History:
         return found[::-1]
 
     def drop_last(self, pile: Pile) -> None:
-        self._steps(pile)[-1].unlink()
+        self._latest_first(pile)[0].unlink()
 
-    def _steps(self, pile: Pile) -> list[Path]:
-        return sorted(self._folder.glob(f"*.{pile}"), key=str)
+    def _latest_first(self, pile: Pile) -> list[Path]:
+        return [self._folder / name for name in reversed(self._names(pile))]
+
+    def _names(self, pile: Pile) -> list[str]:
+        """Other files are passed over, such as the copies that a backup tool leaves."""
+        try:
+            names = os.listdir(self._folder)  # noqa: PTH208 - every write lists them, and needs no Path for each
+        except (FileNotFoundError, NotADirectoryError, PermissionError):
+            return []
+        return sorted(name for name in names if name[12:] == f".{pile}" and name[:12].isdecimal())

@@ -53,6 +53,10 @@ class Reader:
         live, archived = (self.folder / part / f"{card_id}.toml" for part in ("cards", "archive"))
         return archived if not os.access(live, os.F_OK) and os.access(archived, os.F_OK) else live
 
+    def has(self, card_id: str) -> bool:
+        """Any text may be asked about, such as what a card names as its parent."""
+        return "/" not in card_id and "\0" not in card_id and os.path.isfile(self.path(card_id))  # noqa: PTH113
+
     def is_archived(self, card_id: str) -> bool:
         return self.path(card_id).parent.name == "archive"
 
@@ -86,24 +90,29 @@ class Reader:
         return sorted(self._scanners["archive"].scan(), key=lambda card: natural(card.id))
 
     def card(self, card_id: str) -> Card:
-        path = self.path(card_id)
-        if not path.is_file():
+        if not self.has(card_id):
             raise UserError(_('No card "{id}".').format(id=card_id) + " " + _("See: pupitre list"))
-        return self.card_from(card_id, files.read_limited(path))
+        return self.card_from(card_id, files.read_limited(self.path(card_id)))
 
     def usable(self, card_id: str) -> Card:
         card = self.card(card_id)
         if card.problem:
-            advice = "" if in_conflict(card) else " " + _("Repair it with: pupitre edit {id}").format(id=card_id)
-            raise UserError(f"{card.problem}{advice}")
+            advice = _("Repair it with: pupitre edit {id}")
+            if self.is_stray(card):
+                advice = _("Give it one with: pupitre move {id} COLUMN")
+            raise UserError(str(card.problem) if in_conflict(card) else f"{card.problem} {advice.format(id=card_id)}")
         return card
+
+    def is_stray(self, card: Card) -> bool:
+        """Whether its only problem is a column that the board lacks, as when a teammate has removed it."""
+        return bool(card.problem and not card_or_problem(card.id, files.read_limited(self.path(card.id)), "").problem)
 
     def card_from(self, card_id: str, content: bytes) -> Card:
         card = card_or_problem(card_id, content, os.path.relpath(self.path(card_id), self.root))
         return self._placed(card, self.board())
 
     def resolve(self, typed: str) -> str:
-        if 0 < len(typed) < 200 and "/" not in typed and "\0" not in typed and self.path(typed).is_file():
+        if typed and self.has(typed):
             return typed
         live, prefix = card_ids(self.folder / "cards"), typed.casefold()
         on_board = [known for known in live if known.casefold().startswith(prefix)]

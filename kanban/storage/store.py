@@ -113,7 +113,7 @@ class Store(Reader):
         return True
 
     def move(self, card_ids: Sequence[str], column: str, *, before: str | None = None) -> None:
-        """Put cards above the card `before`, or at the end of the column."""
+        """Put cards above the card `before`, or at the end of the column. It mends those whose column is gone."""
         with self._writing(_("move {id}").format(id=_named(card_ids))) as changes:
             target, moving = self.board().column(column).id, set(card_ids)
             cards = in_order(card for card in self.places()[target] if not card.problem)
@@ -122,7 +122,9 @@ class Store(Reader):
             others = [card for card in cards if card.id not in moving]
             order, held = [card.id for card in others], [card.rank for card in others]
             for card_id in card_ids:
-                if self.is_archived(self.usable(card_id).id):
+                if (card := self.card(card_id)).problem and not self.is_stray(card):
+                    self.usable(card_id)
+                if self.is_archived(card_id):
                     raise UserError(_("{id} is archived. Bring it back with: pupitre restore {id}").format(id=card_id))
                 rank, displaced = ranks.place(held, index)
                 changes.edit(self.path(card_id), {"column": target, "rank": rank})

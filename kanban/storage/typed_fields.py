@@ -1,6 +1,5 @@
 """From fields as the user typed them to the keys of a card, with its column, needs and parent found on the board."""
 
-import os
 from collections.abc import Callable, Mapping
 from typing import Any
 
@@ -44,7 +43,7 @@ def read_fields(
 def _refuse_parent_cycle(reader: Reader, card_id: str, parent: str) -> None:
     line = [card_id]
     above: str | None = parent
-    while above and above not in line and "/" not in above and os.path.isfile(reader.path(above)):  # noqa: PTH113
+    while above and above not in line and reader.has(above):
         line.append(above)
         above = reader.card(above).parent
     if above == card_id:
@@ -61,6 +60,6 @@ def _refuse_cycle(reader: Reader, card_id: str, added: list[str]) -> None:
             if need == card_id:
                 message = _("{id} cannot need {need}: it would wait for itself. Remove one of the needs.")
                 raise UserError(message.format(id=card_id, need=first))
-            if need not in seen and "/" not in need and reader.path(need).is_file():
+            if need not in seen and reader.has(need):
                 seen.add(need)
                 pending += reader.card(need).needs

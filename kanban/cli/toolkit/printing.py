@@ -39,16 +39,21 @@ def flat_listing(cards: Sequence[Card], snapshot: Snapshot) -> str:
 
 
 def _line(card: Card, snapshot: Snapshot) -> str:
-    done, children = snapshot.children_done(card)
-    waits = [snapshot.short_id(need) for need in snapshot.waits_for(card)]
-    notes = [
-        "≠ " + _("clash") if clashes_of(card) else "",
-        *(f"#{label}" for label in card.labels),
-        f"@{card.assignee}" if card.assignee else "",
-        f"!{card.priority}" if card.priority else "",
-        _("due {date}").format(date=card.due) if card.due else "",
-        f"{sum(item.done for item in card.checklist)}/{len(card.checklist)}" if card.checklist else "",
-        _("{done}/{total} children").format(done=done, total=children) if children else "",
-        _("waits for {ids}").format(ids=", ".join(waits)) if waits else "",
-    ]
-    return "  " + "  ".join(one_line(part) for part in (snapshot.short_id(card.id), card.title, *notes) if part)
+    parts = [snapshot.short_id(card.id), card.title]
+    if clashes_of(card):
+        parts.append("≠ " + _("clash"))
+    parts += [f"#{label}" for label in card.labels]
+    if card.assignee:
+        parts.append(f"@{card.assignee}")
+    if card.priority:
+        parts.append(f"!{card.priority}")
+    if card.due:
+        parts.append(_("due {date}").format(date=card.due))
+    if card.checklist:
+        parts.append(f"{sum(item.done for item in card.checklist)}/{len(card.checklist)}")
+    if card.id in snapshot.children:
+        done, total = snapshot.children_done(card)
+        parts.append(_("{done}/{total} children").format(done=done, total=total))
+    if card.needs and (waits := snapshot.waits_for(card)):
+        parts.append(_("waits for {ids}").format(ids=", ".join(map(snapshot.short_id, waits))))
+    return "  " + "  ".join(map(one_line, parts))

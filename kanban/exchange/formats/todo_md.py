@@ -2,7 +2,7 @@
 
 import re
 
-from kanban.exchange.parsing import columns
+from kanban.exchange.parsing import columns, specs
 from kanban.exchange.parsing.input import Input
 from kanban.exchange.parsing.markdown_lists import Bullet, Heading, Prose, blocks
 from kanban.exchange.parsing.model import Format, Item, Reading
@@ -12,8 +12,7 @@ _LIST_ITEM = re.compile(r"^ {0,3}([-+*]|[0-9]+[.)])[ \t]+\S", re.MULTILINE)
 
 
 def recognises(given: Input) -> bool:
-    is_markdown = given.path.suffix.lower() in ("", ".md", ".markdown", ".txt")
-    return is_markdown and not given.is_json and bool(_LIST_ITEM.search(given.text))
+    return specs.is_markdown(given) and bool(_LIST_ITEM.search(given.text))
 
 
 def read(given: Input) -> Reading:

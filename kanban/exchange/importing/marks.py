@@ -8,7 +8,7 @@ from zlib import crc32
 import msgspec
 from msgspec import Struct
 
-from kanban.model.cards import Card
+from kanban.model.cards import Card, source_of
 
 KEY = "import"
 _COMMENT = re.compile(rb"(?m)^# import base: ([^\r\n]*)\r?\n")
@@ -39,11 +39,6 @@ def base_text(base: Mapping[str, str]) -> str:
 
 def read_base(text: str) -> dict[str, str]:
     return dict(re.findall(r"(\S+):(\w+)", text))
-
-
-def source_of(card: Card) -> dict[str, Any]:
-    source = card.other_keys.get("source")
-    return source if isinstance(source, dict) else {}
 
 
 def mark_of(card: Card) -> Mark | None:

@@ -20,7 +20,7 @@ from kanban.exchange.parsing.model import Reading, Skipped
 from kanban.i18n import _
 from kanban.model import limits
 from kanban.model.boards import Board
-from kanban.model.cards import SLOTS, Card, read_card
+from kanban.model.cards import SLOTS, Card, read_card, source_of
 from kanban.model.errors import Invalid, UserError
 from kanban.storage.documents import toml_writer
 from kanban.storage.store import Store
@@ -210,7 +210,7 @@ class Plan:
         self, item: Incoming, card: Card, base: dict[str, str], declined: dict[str, Any]
     ) -> dict[str, Any] | None:
         """The card's new `[source]` table, or None if it is unchanged. Moving the source file changes no card."""
-        old = marks.source_of(card)
+        old = source_of(card)
         worked_out = (*links.ABSENT.values(), *links.CIRCULAR.values(), DECLINED)
         new = {name: value for name, value in old.items() if name not in worked_out}
         new |= self._source(item, base) | ({DECLINED: declined} if declined else {})

@@ -2,10 +2,9 @@
 
 import re
 from collections.abc import Iterator
+from functools import cache
 from textwrap import dedent
 from typing import TYPE_CHECKING, Any, NamedTuple
-
-from markdown_it import MarkdownIt
 
 from kanban.exchange.parsing.model import Skipped
 from kanban.i18n import _
@@ -13,6 +12,7 @@ from kanban.model import limits
 from kanban.model.errors import Invalid
 
 if TYPE_CHECKING:
+    from markdown_it import MarkdownIt
     from markdown_it.rules_block import StateBlock
     from markdown_it.token import Token
 
@@ -65,15 +65,20 @@ def _too_long() -> Invalid:
     )
 
 
-# Blocks only: text stays as it was typed. The rule for quotes is quadratic, and they are prose here anyway.
-_PARSER = MarkdownIt("commonmark", {"maxNesting": 2 * limits.MARKDOWN_NESTING + 4})
-_PARSER.disable(["inline", "reference", "blockquote"]).block.ruler.before("table", "limits", _within_limits)
+@cache
+def _parser() -> "MarkdownIt":
+    from markdown_it import MarkdownIt  # Recognising a file of another format does not pay for this import.
+
+    parser = MarkdownIt("commonmark", {"maxNesting": 2 * limits.MARKDOWN_NESTING + 4})
+    # Blocks only: text stays as it was typed. The rule for quotes is quadratic, and they are prose here anyway.
+    parser.disable(["inline", "reference", "blockquote"]).block.ruler.before("table", "limits", _within_limits)
+    return parser
 
 
 def blocks(text: str, first_line: int = 1) -> Iterator[Heading | Prose | Bullet]:
     if len(text) > limits.MARKDOWN_CHARACTERS or text.count("\n") > limits.MARKDOWN_LINES:
         raise _too_long()
-    lines, tokens = text.split("\n"), _PARSER.parse(text, {"first_line": first_line})
+    lines, tokens = text.split("\n"), _parser().parse(text, {"first_line": first_line})
     nested: list[Token] = []
     for index, token in enumerate(tokens):
         start, end = token.map or (0, 0)

@@ -125,7 +125,9 @@ class Query:
 
     def kept(self, cards: Sequence[Card]) -> Sequence[Card]:
         """The cards that match, in the query's order. With no term and no order, the very sequence that was given."""
-        if self._alternatives:
+        if len(self._alternatives) == 1:
+            cards = _meeting(self._alternatives[0], cards)
+        elif self._alternatives:
             met = {card.id for terms in self._alternatives for card in _meeting(terms, cards)}
             cards = [card for card in cards if card.id in met]
         return sorting.sorted_by(self.order, cards, self._snapshot.board) if self.order else cards

@@ -49,11 +49,14 @@ def slot(key: str) -> str:
 
 def create(values: Mapping[str, Any], slots: Sequence[str]) -> bytes:
     entries = _slots(tuple(slots)).copy()
-    for key, value in sorted(values.items(), key=lambda pair: isinstance(pair[1], dict)):
-        if isinstance(value, dict):  # Tables come last, since they take in the keys below them.
+    tables = []  # They come last, since they take in the keys below them.
+    for key, value in values.items():
+        if isinstance(value, dict):
             entries.pop(key, None)
-        entries[key] = _entry(key, value)
-    return "\n".join(entries.values()).encode()
+            tables.append(_entry(key, value))
+        else:
+            entries[key] = _entry(key, value)
+    return "\n".join([*entries.values(), *tables]).encode()
 
 
 @lru_cache(maxsize=4)

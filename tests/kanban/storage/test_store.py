@@ -206,3 +206,28 @@ def test_a_newer_format_is_refused(store):
     (store.folder / "board.toml").write_text("format = 2\ncolumns = 'whatever'")
     with pytest.raises(UserError, match="upgrade Pupitre"):
         store.snapshot()
+
+
+def test_a_card_whose_column_is_gone_is_mended_by_a_move(store):
+    write(store, "lost", 'title = "Lost"\ncolumn = "qa"\n')
+    with pytest.raises(UserError, match="pupitre move lost COLUMN"):
+        store.update("lost", {"priority": "high"})
+    store.move(["lost"], "done")
+    assert (store.usable("lost").column, store.snapshot().problems) == ("done", [])
+
+
+@pytest.mark.parametrize("odd", ["a\\u0000b", "é" * 199])
+def test_a_link_that_can_name_no_file_is_no_card(store, odd):
+    write(store, "odd", f'title = "Odd"\nneeds = ["{odd}"]\nparent = "{odd}"\n')
+    card = store.update(store.add({"title": "Login"}).id, {"needs": ["odd"], "parent": "odd"})
+    assert (card.needs, card.parent) == (["odd"], "odd")
+
+
+def test_a_foreign_file_in_the_history_stops_no_change(store, home):
+    store.add({"title": "First"})
+    (step,) = home.rglob("*.undo")
+    step.with_name(f"{step.stem} (copy).undo").write_bytes(b"")
+    step.with_name("old.undo").write_bytes(b"")
+    store.add({"title": "Second"})
+    store.undo()
+    assert titles(store) == ["First"]
