@@ -86,7 +86,15 @@ async def play(root: Path) -> list[Frame]:
         await board.sees(" files · +")
         await camera.shoot("o, then D: the diff to review", 2.5)
         await board.press("n", "n", "n")
-        await camera.shoot("o, then D: the diff to review", 4)
+        await camera.shoot("o, then D: the diff to review", 3)
+        await board.press("escape")
+        await board.sees("pupitre land")
+        await board.press("P")
+        await board.sees("Merge pupitre/")
+        await camera.shoot("P lands it, once you agree", 3.5)
+        await board.press("y")
+        await board.sees("Landed in")
+        await camera.shoot("the work is in your branch", 4)
         return camera.frames
 
 
