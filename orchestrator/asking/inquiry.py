@@ -16,7 +16,7 @@ from orchestrator.base.checkouts import top_of
 from orchestrator.base.config import Config
 from orchestrator.base.i18n import _
 from orchestrator.journal.output import Output
-from orchestrator.mission.brief import MAX_AGENTS
+from orchestrator.mission.brief import MAX_AGENTS, READ_ONLY_KINDS
 from orchestrator.planning.briefing import linked_specialists
 from orchestrator.runner.sessions.prompts import question_message, system_prompt
 from orchestrator.runtimes.builtin.conversation import Conversation, words_of
@@ -30,7 +30,6 @@ from orchestrator.tools.registry import Toolbox, reading_tools
 from orchestrator.views.reasons import explain, user_error
 
 MOST_CHARACTERS = 20_000
-_READ_ONLY = ("builtin", "claude-code")
 _RETRIES = 3  # Someone is waiting at the screen.
 
 
@@ -148,7 +147,7 @@ class Inquiry:
     def _runtime_of(self, specialist: Specialist) -> str:
         """The specialist's runtime, else the user's, if it can be made read-only; else builtin."""
         names = ((specialist.runtime or "").casefold(), self._config.runtime.casefold())
-        return next((name for name in names if name in _READ_ONLY), "builtin")
+        return next((name for name in names if name in READ_ONLY_KINDS), "builtin")
 
     async def _run(self, runtime: str, link: AnswerLink, system: str, message: str, model: str) -> bool:
         """Run one conversation. False if the model was stopped before the end of its answer."""

@@ -10,6 +10,7 @@ from orchestrator.mission.reasons import Reason
 Level = Literal["low", "medium", "high", "extreme"]
 Kind = Literal["builtin", "claude-code", "acp", "command"]
 
+READ_ONLY_KINDS = ("builtin", "claude-code")  # Those whose tools can be kept from writing.
 OWN_DEFAULT = "default"  # In place of a model, when the runtime chooses it.
 DEFAULT_AGENTS = 4
 MAX_AGENTS = 8

@@ -3,24 +3,23 @@
 from kanban.model.errors import UserError
 from orchestrator.base.config import Config
 from orchestrator.base.i18n import _
+from orchestrator.mission.brief import READ_ONLY_KINDS
 from orchestrator.mission.reasons import Code, Rejected
 from orchestrator.mission.rules.previews import runtimes_in_use
 from orchestrator.mission.state import Mission
 from orchestrator.runtimes.catalogue import lacking, program_named
 
-_READ_ONLY = ("builtin", "claude-code")
-
 
 def orchestrator_runtime(asked: str | None, config: Config) -> str:
     """Only a runtime whose tools can be restricted may be the orchestrator."""
     chosen = (config.orchestrator_runtime or asked or "").casefold()
-    if chosen and program_named(chosen, config).kind not in _READ_ONLY:
+    if chosen and program_named(chosen, config).kind not in READ_ONLY_KINDS:
         message = _(
             '"{name}" cannot be the orchestrator, since it cannot be kept from writing. Use builtin or claude-code.'
         )
         raise UserError(message.format(name=chosen))
     default = config.runtime.casefold()
-    return chosen or (default if program_named(default, config).kind in _READ_ONLY else "builtin")
+    return chosen or (default if program_named(default, config).kind in READ_ONLY_KINDS else "builtin")
 
 
 def require_installed(mission: Mission) -> None:

@@ -18,6 +18,7 @@ from orchestrator.runner.state_owner import StateOwner
 from orchestrator.tools.mission_tools import merge_and_wait
 from orchestrator.tools.remote_control import REMOTE_CONTROL
 from orchestrator.tools.tool import Caller
+from orchestrator.workspace.git.repository import readable
 from orchestrator.workspace.queries.diffs import task_diff
 from orchestrator.workspace.queries.receipt import take_inventory
 
@@ -64,7 +65,7 @@ def _launch(state: StateOwner, revision: int) -> None:
 async def _revise(state: StateOwner, subject: str, message: str) -> None:
     mission, workspace = state.mission, state.workspace
     earlier = tasks_behind(mission, subject) if mission.launch else []
-    diff = "\n".join([await asyncio.to_thread(task_diff, workspace, mission, task) for task in earlier])
+    diff = readable("\n".join([await asyncio.to_thread(task_diff, workspace, mission, task) for task in earlier]))
     parts = [
         "The user reviewed the work below, which is in your worktree. Your task is their comments on it.",
         *(

@@ -25,6 +25,7 @@ from orchestrator.views.cards import teammates
 from orchestrator.views.reasons import explain
 from orchestrator.views.result import pull_requests
 from orchestrator.views.result.git_commands import Route, after_landing, of_pull_request, routes
+from orchestrator.workspace.git.repository import readable
 from orchestrator.workspace.queries import diffs
 from orchestrator.workspace.queries.drift import awaits_landing as awaits_landing
 from orchestrator.workspace.queries.drift import branch_warning as branch_warning
@@ -114,7 +115,11 @@ def ways_to_take(mission: Mission) -> list[Route]:
 
 
 def diff(handle: Handle, *, task: str | None = None, agent: str | None = None, since_review: bool = False) -> str:
-    """Of one task, of one agent's tasks, or else of the whole mission."""
+    return readable(exact_diff(handle, task, agent, since_review))
+
+
+def exact_diff(handle: Handle, task: str | None, agent: str | None, since_review: bool) -> str:
+    """Of one task, of one agent's tasks, or else of the whole mission. `os.fsencode` gives back git's very bytes."""
     mission = handle.mission
     workspace = workspace_of(mission.brief)
     if task is not None:

@@ -83,12 +83,7 @@ def _of_task(wait: Wait, task: Task, mission: Mission) -> tuple[str, list[str]]:
         return message, ["mission", "approve", str(task.agent), "--request", str(approval.request), *name]
     if task.question:
         message = _("{agent} asks: {question}").format(agent=task.agent, question=words.question(task.question))
-        return message, [
-            *words.board_option(mission.brief.board),
-            "answer",
-            *progress.answer_subject(task, mission),
-            "TEXT",
-        ]
+        return message, progress.answer_command(task, mission)
     if task.held_findings:
         message = "\n".join([_("Held for you:"), *named(task.held_findings)])
         return message, ["mission", "approve", task.id, "--request", str(task.held_request), *name]

@@ -63,13 +63,13 @@ def _to_approve(heading: str, text: str, subject: str | None, request: int) -> s
     return "\n".join([heading, words.barred(text), how.format(agent=subject, request=request)])
 
 
-def answer_subject(task: Task, mission: Mission) -> list[str]:
-    """The arguments of `pupitre answer` that name this task."""
-    return [short_id(task.spec.cards[0])] if task.spec.cards else [task.id, "--name", mission.name]
+def answer_command(task: Task, mission: Mission) -> list[str]:
+    subject = [short_id(task.spec.cards[0])] if task.spec.cards else [task.id, "--name", mission.name]
+    return [*words.board_option(mission.brief.board), "answer", *subject, "TEXT"]
 
 
 def how_to_answer(task: Task, mission: Mission) -> str:
-    return _("Answer with: pupitre answer {card} TEXT").format(card=shlex.join(answer_subject(task, mission)))
+    return _("Answer with: {command}").format(command=shlex.join(["pupitre", *answer_command(task, mission)]))
 
 
 def red_base(mission: Mission) -> str:

@@ -1,5 +1,6 @@
 """The verbs that only look at missions. They need no runner."""
 
+import os
 import sys
 from datetime import datetime
 from textwrap import indent
@@ -66,16 +67,16 @@ def queue(handle: Handle) -> None:
 @click.option("--task", shell_complete=task_ids, help=_("Only this task."))
 @click.option("--since-review", is_flag=True, help=_("Only what was merged since you last asked for changes."))
 def diff(handle: Handle, agent: str | None, task: str | None, since_review: bool) -> None:
-    patch = inspecting.diff(handle, task=task, agent=agent, since_review=since_review)
+    patch = inspecting.exact_diff(handle, task, agent, since_review)
     mission = handle.mission
     for line in words.accepted(*([find_task(mission, task)] if task else [] if agent else mission.having("merged"))):
         tell(line)
     if not patch:
         tell(_("No changes."))
     elif sys.stdout.isatty():
-        show(patch)
+        show(os.fsencode(patch).decode(errors="replace"))
     else:
-        sys.stdout.buffer.write(patch.encode() + b"\n")  # Tabs and line endings intact, for git apply.
+        sys.stdout.buffer.write(os.fsencode(patch) + b"\n")  # Byte for byte, for git apply.
     if warning := inspecting.branch_warning(handle.mission):
         tell(explain(warning))
 

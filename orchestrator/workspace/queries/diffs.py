@@ -1,11 +1,10 @@
-"""What a mission, an agent or a task changed, as a unified diff."""
+"""What a mission, an agent or a task changed, as a unified diff. Bytes that are not UTF-8 are kept as surrogates."""
 
 import asyncio
 
 from orchestrator.mission.reasons import Code, Rejected
 from orchestrator.mission.state import Mission, Task
 from orchestrator.workspace.git.lineage import lineage_of
-from orchestrator.workspace.git.repository import readable
 from orchestrator.workspace.worktrees.workspace import Workspace
 
 _DIFF = (
@@ -21,7 +20,7 @@ _DIFF = (
 
 
 def between(workspace: Workspace, *revisions: str) -> str:
-    return readable(workspace.repository.git(*_DIFF, *revisions, "--"))
+    return workspace.repository.git(*_DIFF, *revisions, "--")
 
 
 def mission_diff(workspace: Workspace, mission: Mission, since: str | None = None) -> str:
@@ -59,4 +58,4 @@ async def _live_diff(workspace: Workspace, agent: str) -> str:
     worktree = workspace.of_agent(agent)
     found = await worktree.condition()
     latest = await worktree.snapshot(found) if found.changed_files else found.head
-    return readable(await worktree.git(*_DIFF, f"{workspace.tip()}...{latest}", "--"))
+    return await worktree.git(*_DIFF, f"{workspace.tip()}...{latest}", "--")

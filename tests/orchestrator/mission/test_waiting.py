@@ -7,6 +7,7 @@ from orchestrator.mission import commands as cmd
 from orchestrator.mission.waiting import waits_for_user
 from orchestrator.views.alerts import Alerts
 from orchestrator.views.inbox import item_of, of_autopilot
+from orchestrator.views.progress import how_to_answer
 from tests.orchestrator.mission.bench import Bench, task
 
 
@@ -39,6 +40,7 @@ def test_a_command_that_names_a_card_names_its_board():
     bench.report("a", "blocked")
     bench.mission = replace(bench.mission, brief=replace(bench.mission.brief, board="ideas"))
     assert commands(bench) == ["pupitre --board ideas answer a --name auth TEXT"]
+    assert how_to_answer(bench["a"], bench.mission).endswith(commands(bench)[0])
     standing = Standing(FORMAT, "/shop", "ideas", "todo", None, 5, {}, {}, 0, unapproved=("k3v9",))
     assert [item.command for item in of_autopilot(standing, {})] == ["pupitre --board ideas autopilot --accept k3v9"]
 
