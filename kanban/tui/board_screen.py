@@ -38,7 +38,8 @@ from kanban.tui.toolkit.error_toasts import errors_shown
 from kanban.tui.toolkit.keyed_screen import KeyedScreen
 from kanban.tui.toolkit.questions import attempt
 
-_REST = 5  # After a drawing, the next waits this many times what it took, so that keys get their turn.
+# After a drawing, the next waits this many times what it took, so that few keys meet one, or the frame that follows it.
+_REST, _LONGEST_REST_SECONDS = 25, 0.4
 _BRANCH_SECONDS = 2
 _WIDE = 110  # From this width the reading pane is beside the columns.
 
@@ -160,7 +161,7 @@ class BoardScreen(KeyedScreen):
         if not self._resting and self.view.is_attached and (self.is_current or (editor and editor.is_attached)):
             self._resting, started = True, time.thread_time()
             self._draw()
-            self.set_timer(_REST * (time.thread_time() - started) + 0.001, self._rested)
+            self.set_timer(min(_REST * (time.thread_time() - started) + 0.001, _LONGEST_REST_SECONDS), self._rested)
 
     def _rested(self) -> None:
         self._resting = False

@@ -22,7 +22,7 @@ from orchestrator.service.result import pull_requests
 from orchestrator.tui.actions.dialogues import Cancelled
 from orchestrator.tui.actions.groups import link_groups
 from orchestrator.tui.actions.landing import BoardLanding
-from orchestrator.tui.team import BoardSync
+from orchestrator.tui.board_sync import BoardSync
 from orchestrator.tui.widgets.notice import NoticeBar
 from orchestrator.views import autopilot as autopilot_view
 from orchestrator.views import progress, words
@@ -56,7 +56,7 @@ class MissionExtension(BoardExtension):
     def close(self) -> None:
         self._closed = True
         self._pull_requests.stop()
-        self._feed.watcher.stop()
+        self._feed.stop()
         if self._sync:
             self._sync.close()
 

@@ -14,7 +14,7 @@ class Overlay:
     def __init__(self) -> None:
         self._reading = Reading()
         self._holders: dict[str, Followed] = {}
-        self._drawn: dict[str, tuple[object, Card]] = {}
+        self._drawn: dict[str, tuple[object, Card | None]] = {}  # None where the file is up to date.
 
     def follow(self, reading: Reading) -> None:
         self._reading = reading
@@ -61,5 +61,6 @@ class Overlay:
         inputs = (card, card_status, board, mission_inputs(mission, card))
         if card.id not in self._drawn or self._drawn[card.id][0] != inputs:
             live = projected(card, mission, card_status, board, mission.origins[card.id])
-            self._drawn[card.id] = (inputs, replace(card, **live))
-        return self._drawn[card.id][1]
+            lags = any(getattr(card, key) != value for key, value in live.items())
+            self._drawn[card.id] = (inputs, replace(card, **live) if lags else None)
+        return self._drawn[card.id][1] or card

@@ -24,7 +24,7 @@ from orchestrator.runner import pulse
 from orchestrator.service.handle import Handle, unanswering
 from orchestrator.service.inbox import autopilot_of, items_of, unlanded_results
 from orchestrator.service.live.landed_cards import LandedCards
-from orchestrator.service.pace import rest_after
+from orchestrator.service.live.pace import rest_after
 from orchestrator.views.alerts import Alert, Alerts
 from orchestrator.views.inbox import Item
 from orchestrator.workspace.queries.drift import is_landed
@@ -85,7 +85,7 @@ class MissionFeed:
         self._results: set[str] = set()
         self._landed_cards = LandedCards(store.root)
         self._last = Reading()
-        self._lock = threading.Lock()
+        self._lock, self._stopping = threading.Lock(), threading.Event()
         self._git_due = self._reverts_due = 0.0
         # The user may yet run git init.
         folder = missions_dir(store.root) or store.root / ".git" / "pupitre" / "missions"
@@ -94,7 +94,11 @@ class MissionFeed:
     def _read_and_rest(self) -> None:
         started = time.thread_time()
         self.read()
-        time.sleep(rest_after(time.thread_time() - started))
+        self._stopping.wait(rest_after(time.thread_time() - started))
+
+    def stop(self) -> None:
+        self._stopping.set()
+        self.watcher.stop()
 
     def read(self) -> Reading:
         with self._lock:

@@ -1,41 +1,50 @@
-"""Make the sheet that the panel's main pane shows. It blocks, so call it off the UI thread."""
+"""Make the sheets that the panel's main pane shows. It blocks, so call it off the UI thread."""
 
 import time
+from collections.abc import Iterable
+from datetime import datetime
+from functools import lru_cache
+from itertools import starmap
 
 from orchestrator.base.i18n import _
 from orchestrator.mission.reasons import Reason
 from orchestrator.mission.state import Mission
-from orchestrator.service.following import Follower
 from orchestrator.service.handle import Handle
 from orchestrator.service.inspecting import branch_warning
+from orchestrator.service.live.log_tail import MOST_LINES, LogTail
 from orchestrator.tui.panel.forecast import Forecaster
 from orchestrator.tui.panel.panes import WIDE
-from orchestrator.tui.panel.sheets import Sheet, log_lines, plan_sheet, reports_sheet
-from orchestrator.tui.panel.team import team_sheet
+from orchestrator.tui.panel.sheets import Sheet, TaskRows, plan_sheet, report_rows, reports_sheet
+from orchestrator.tui.panel.team import listed_rows, team_sheet
 from orchestrator.tui.widgets.page import Paragraph, say
 
-_LOG_LINES = 2000
 _GIT_SECONDS = 5
 
 
 class Drafter:
     def __init__(self, handle: Handle) -> None:
         self._forecaster = Forecaster()
-        self._follower = Follower(handle, from_start=True)
+        self._listed, self._reports = TaskRows(listed_rows), TaskRows(report_rows)
+        self._tail = LogTail(handle.folder)
         self._log: list[Paragraph] = []
         self._warning: Reason | None = None
         self._git_due = 0.0
 
-    def sheet(self, mission: Mission, tab: str, screen_width: int) -> Sheet:
-        if tab == "log":
-            return self._log_sheet(mission)
-        if tab == "reports":
-            return reports_sheet(mission)
+    def sheets(self, mission: Mission, tabs: Iterable[str], screen_width: int) -> dict[str, Sheet]:
+        makers = {
+            "overview": lambda: self._overview(mission, screen_width),
+            "reports": lambda: reports_sheet(mission, self._reports),
+            "log": lambda: self._log_sheet(mission),
+        }
+        return {tab: makers[tab]() for tab in tabs}
+
+    def _overview(self, mission: Mission, screen_width: int) -> Sheet:
         wide = screen_width >= WIDE
         # Worked out, since the pane may not be laid out yet: its share of the screen, less its margins.
         width = (screen_width * 3 // 5 if wide else screen_width) - 6
         if mission.ended or (mission.launch and not mission.having("proposed")):
-            return team_sheet(mission, self._forecaster.paragraphs(mission, width), self._branch_warning(mission))
+            forecast = self._forecaster.paragraphs(mission, width)
+            return team_sheet(mission, forecast, self._branch_warning(mission), self._listed)
         if mission.tasks:
             forecast = self._forecaster.paragraphs(mission, width)
             # On a small screen, the whole of it would push the tasks out of sight.
@@ -52,8 +61,12 @@ class Drafter:
         return self._warning
 
     def _log_sheet(self, mission: Mission) -> Sheet:
-        self._log = [*self._log, *log_lines(self._follower.read().entries)]
-        if len(self._log) > _LOG_LINES:
+        if self._tail.read():
             earlier = _("For the earlier lines: pupitre mission log --name {name}").format(name=mission.name)
-            self._log = [say(earlier, "muted"), *self._log[-_LOG_LINES:]]
+            self._log = [say(earlier, "muted")] * self._tail.is_cut + list(starmap(_log_line, self._tail.lines))
         return Sheet(self._log, footing=mission.branch)
+
+
+@lru_cache(MOST_LINES)
+def _log_line(at: float, line: str) -> Paragraph:
+    return say(line, lead=f"{datetime.fromtimestamp(at):%H:%M:%S}  ")

@@ -24,7 +24,7 @@ from orchestrator.base.timeouts import happens
 from orchestrator.mission.actions import Action, available
 from orchestrator.mission.state import Mission, Task
 from orchestrator.service.handle import Handle
-from orchestrator.service.pace import rest_after
+from orchestrator.service.live.pace import rest_after
 from orchestrator.tui.panel.drafting import Drafter
 from orchestrator.tui.panel.launch_button import LAUNCH_KEY, LaunchButton
 from orchestrator.tui.panel.menu import Actions
@@ -51,10 +51,12 @@ class MissionScreen(Screen[None]):
         self._allowed = available(handle.mission)
         self._plan_again = plan_again
         self._changed = asyncio.Event()
-        self._asked = asyncio.Event()  # For another tab, which does not wait.
+        self._asked = asyncio.Event()  # For a tab that has no sheet yet, which does not wait.
         self._tab = next(iter(tab_titles(handle.mission)))
         self._sheet_tab = "overview"
         self._drawn_tab = ""
+        self._sheets: dict[str, Sheet] = {}  # Of `_drawn`, for each tab that was opened: going back to one is instant.
+        self._actions: dict[str | None, list[Command]] = {}  # Of `_drawn`, by task.
         self._drafter = Drafter(handle)
         self._gone = self._questioned = False
         self._headline = Static(id="headline")
@@ -106,21 +108,21 @@ class MissionScreen(Screen[None]):
         while True:
             self._changed.clear()
             self._asked.clear()
-            mission, tab, started = self.handle.mission, self._sheet_tab, time.monotonic()
+            mission, tabs, started = self.handle.mission, {*self._sheets, self._sheet_tab}, time.monotonic()
             with errors_shown(self.app):
-                sheet = await asyncio.to_thread(self._drafter.sheet, mission, tab, self.app.size.width)
+                sheets = await asyncio.to_thread(self._drafter.sheets, mission, tabs, self.app.size.width)
                 if not self.panes.is_attached:  # The screen was closed meanwhile.
                     return
-                self._draw(mission, tab, sheet)
+                self._take(mission, sheets)
             if mission.phase == "running":
                 await happens(self._asked, rest_after(time.monotonic() - started))
             await self._changed.wait()
 
-    def _draw(self, mission: Mission, tab: str, sheet: Sheet) -> None:
-        before, panes = self._drawn, self.panes
-        if (before.summary, before.ended, self._drawn_tab) != (mission.summary, mission.ended, tab):
-            panes.main.start_over()
-        self._drawn, self._drawn_tab, self._allowed = mission, tab, available(mission)
+    def _take(self, mission: Mission, sheets: dict[str, Sheet]) -> None:
+        before, self._drawn, self._sheets = self._drawn, mission, sheets
+        self._allowed, self._actions = available(mission), {}
+        if (before.summary, before.ended) != (mission.summary, mission.ended):
+            self.panes.main.start_over()
         if mission.tasks and self._button.first_revision is None:
             self._button.first_revision = mission.revision
         self._button.get_ready_for(mission)
@@ -129,13 +131,24 @@ class MissionScreen(Screen[None]):
             self._open("chat")
         elif mission.tasks and not before.tasks and not self._typing:
             self._open("overview")
-        self._arrange()
         self._headline.update(Content(one_line(progress.headline(mission))), layout=False)
         self._notice.show(mission.brief.notice)
+        self._draw()
+        self.panes.chat.show(mission)
+
+    def _draw(self) -> None:
+        """A tab that has no sheet yet leaves the last one in sight."""
+        mission, panes = self._drawn, self.panes
+        if self._sheet_tab in self._sheets and self._sheet_tab != self._drawn_tab:
+            self._drawn_tab = self._sheet_tab
+            panes.main.start_over()
+        self._arrange()
+        if (sheet := self._sheets.get(self._drawn_tab)) is None:
+            return
         if sheet.aside:
             panes.aside.show(sheet.aside)
-        panes.main.show(sheet.main if panes.aside.display else sections(sheet.main, sheet.aside), follow=tab == "log")
-        panes.chat.show(mission)
+        matter = sections(sheet.main, sheet.aside) if sheet.aside and not panes.aside.display else sheet.main
+        panes.main.show(matter, follow=self._drawn_tab == "log")
         footing = _("Launching…") if self._button.disabled else sheet.footing
         if mission.phase == "proposed" and not panes.main.display:
             footing = _("Revision {revision} of the plan is ready: esc shows it.").format(revision=mission.revision)
@@ -170,10 +183,11 @@ class MissionScreen(Screen[None]):
         self._tab = tab
         if tab in SHEETS:
             self._sheet_tab = tab
-        self._arrange()
+        self._draw()
         self.set_focus(self.panes.chat.entry if tab == "chat" and typing else self.panes.page_of(tab))
-        self._asked.set()
-        self._changed.set()
+        if self._sheet_tab not in self._sheets:
+            self._asked.set()
+            self._changed.set()
 
     def _commands(self) -> list[Command]:
         back = Command(_("Back"), self._back, ("escape",), _("Back"))
@@ -182,15 +196,20 @@ class MissionScreen(Screen[None]):
         launch = Command(_("Launch the mission"), self._green_light, (LAUNCH_KEY,), _("Launch"))
         chat = Command(_("Talk to the orchestrator"), self.action_chat, ("c",), _("Chat"))
         terms = Command(_("Terms"), self.panes.main.action_scroll_end, ("end",), _("Terms"))
-        actions = Actions(self.app, replace(self.handle, mission=self._drawn), self._leave_and_plan_again)
         return [
             *[launch] * self._plan_in_sight,
             *[terms] * (self._plan_in_sight and not self.panes.aside.display),
             Command(_("Menu"), self._menu, ("m", "question_mark"), _("Menu")),
             *[chat] * (Action.CHAT in self._allowed),
-            *actions.commands(self._selected if self._drawn_tab != "log" else None),
+            *self._actions_on(self._selected if self._drawn_tab != "log" else None),
             back,
         ]
+
+    def _actions_on(self, task: Task | None) -> list[Command]:
+        if (key := task.id if task else None) not in self._actions:
+            actions = Actions(self.app, replace(self.handle, mission=self._drawn), self._leave_and_plan_again)
+            self._actions[key] = actions.commands(task)
+        return self._actions[key]
 
     def _submit(self) -> None:
         self.call_later(self.panes.chat.entry.action_submit)

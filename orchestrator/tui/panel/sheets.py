@@ -1,13 +1,12 @@
 """The plan, the reports and the log, as the panel sets them out."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from datetime import datetime
 
 from kanban.model.text import one_line
 from orchestrator.base.i18n import _
-from orchestrator.journal.upgrades import Entry
 from orchestrator.mission.actions import Action, available
+from orchestrator.mission.queue import reason_of
 from orchestrator.mission.reasons import Reason
 from orchestrator.mission.state import Mission, Task
 from orchestrator.service import inspecting
@@ -15,7 +14,6 @@ from orchestrator.tui.widgets.page import Paragraph, keyed, say, sections, title
 from orchestrator.tui.widgets.selection import task_key
 from orchestrator.views import plan, progress, words
 from orchestrator.views.cards.badges import TONES, status_label
-from orchestrator.views.history import history
 from orchestrator.views.reasons import explain
 from orchestrator.views.result.pull_requests import standing
 from orchestrator.views.spending import spending_rows
@@ -28,6 +26,22 @@ class Sheet:
     main: list[Paragraph]
     aside: list[Paragraph] = field(default_factory=list)
     footing: str = ""
+
+
+class TaskRows:
+    """Each task's rows, made again only when it has changed: from one drawing to the next, few have."""
+
+    def __init__(self, make: Callable[[Task, Mission], list[Paragraph]]) -> None:
+        self._make = make
+        self._made: dict[str, tuple[object, list[Paragraph]]] = {}
+
+    def of(self, task: Task, mission: Mission) -> list[Paragraph]:
+        # All that `make` may read of the mission, and that can change.
+        grounds = (task, reason_of(task, mission), mission.phase, mission.delay, mission.ticked)
+        made = self._made.get(task.id)
+        if made is None or made[0] != grounds:
+            made = self._made[task.id] = (grounds, keyed(task_key(task), self._make(task, mission)))
+        return made[1]
 
 
 def plan_sheet(mission: Mission, above: Sequence[Paragraph], below: Sequence[Paragraph]) -> Sheet:
@@ -93,8 +107,8 @@ def status_line(task: Task, mission: Mission) -> Paragraph:
     return Paragraph((*task_title(task), *facts), (f"{words.SIGNS[task.status]} ", tone))
 
 
-def reports_sheet(mission: Mission) -> Sheet:
-    reports = [keyed(task_key(task), _report(task, mission)) for task in mission.tasks.values() if task.report]
+def reports_sheet(mission: Mission, rows: TaskRows) -> Sheet:
+    reports = [rows.of(task, mission) for task in mission.tasks.values() if task.report]
     spending = [
         titled(title, [say(f"{name}  {cost}") for name, cost in rows]) for title, rows in spending_rows(mission)
     ]
@@ -102,7 +116,7 @@ def reports_sheet(mission: Mission) -> Sheet:
     return Sheet(sections(*reports or [none_yet], *spending), footing=mission.branch)
 
 
-def _report(task: Task, mission: Mission) -> list[Paragraph]:
+def report_rows(task: Task, mission: Mission) -> list[Paragraph]:
     assert task.report
     said = {"done": _("Reported done"), "blocked": _("Reported blocked"), "failed": _("Reported failed")}
     rows = [status_line(task, mission)]
@@ -119,10 +133,6 @@ def _report(task: Task, mission: Mission) -> list[Paragraph]:
     if checks := [check for report in task.reports for check in report.manual_checks]:
         rows.append(say(_("To check by hand:"), "muted", "  "))
     return rows + [say(check, lead="  ☑ " if check in mission.ticked else "  □ ") for check in checks]
-
-
-def log_lines(entries: Sequence[Entry]) -> list[Paragraph]:
-    return [say(line, lead=f"{datetime.fromtimestamp(at):%H:%M:%S}  ") for at, line in history(entries)]
 
 
 def closing(mission: Mission) -> list[Paragraph]:

@@ -9,7 +9,7 @@ from orchestrator.mission.queue import in_queue_order
 from orchestrator.mission.reasons import Reason
 from orchestrator.mission.state import Agent, Mission, Task
 from orchestrator.mission.statuses import SETTLED
-from orchestrator.tui.panel.sheets import Sheet, closing, left_out, status_line, task_title
+from orchestrator.tui.panel.sheets import Sheet, TaskRows, closing, left_out, status_line, task_title
 from orchestrator.tui.widgets.page import Paragraph, Span, keyed, say, sections, titled
 from orchestrator.tui.widgets.selection import agent_key, task_key
 from orchestrator.views import progress, words
@@ -21,7 +21,10 @@ _STEP_LOOKS = {"done": ("✓", "good"), "running": ("●", "active"), "pending":
 _INDENT = ("  ", "plain")
 
 
-def team_sheet(mission: Mission, forecast: Sequence[Paragraph], warning: Reason | None) -> Sheet:
+def team_sheet(mission: Mission, forecast: Sequence[Paragraph], warning: Reason | None, rows: TaskRows) -> Sheet:
+    def listed(title: str, tasks: Sequence[Task]) -> list[Paragraph]:
+        return titled(title, [row for task in tasks for row in rows.of(task, mission)])
+
     at_work = mission.having("running", "paused")
     working = {task.agent for task in at_work}
     others = [agent for agent in mission.agents.values() if agent.name not in working]
@@ -34,12 +37,12 @@ def team_sheet(mission: Mission, forecast: Sequence[Paragraph], warning: Reason 
             ),
             [say(explain(warning), "warning")] if warning else [],
             closing(mission) if mission.ended else [],
-            _listed(_("In trouble"), mission.having("blocked", "failed"), mission),
+            listed(_("In trouble"), mission.having("blocked", "failed")),
             titled(_("At work"), sections(*(keyed(task_key(task), _at_work(task, mission)) for task in at_work))),
-            _listed(_("To merge"), mission.having("review"), mission),
-            _listed(_("Queue"), in_queue_order(mission), mission),
+            listed(_("To merge"), mission.having("review")),
+            listed(_("Queue"), in_queue_order(mission)),
             forecast,
-            _listed(_("Over"), mission.having(*SETTLED), mission),
+            listed(_("Over"), mission.having(*SETTLED)),
             titled(_("Agents") if mission.ended else _("Free agents"), [_free(agent, mission) for agent in others]),
             left_out(mission),
         ),
@@ -53,13 +56,10 @@ def _settings(mission: Mission) -> str:
     return f"{agents} · {router}"
 
 
-def _listed(title: str, tasks: Sequence[Task], mission: Mission) -> list[Paragraph]:
-    rows = []
-    for task in tasks:
-        doing = progress.doing(task, mission) or "\n".join(report.summary.strip() for report in task.reports)
-        why = [say(doing, "error" if task.status in ("blocked", "failed") else "muted", "  ")] if doing else []
-        rows += keyed(task_key(task), [status_line(task, mission), *why])
-    return titled(title, rows)
+def listed_rows(task: Task, mission: Mission) -> list[Paragraph]:
+    doing = progress.doing(task, mission) or "\n".join(report.summary.strip() for report in task.reports)
+    why = [say(doing, "error" if task.status in ("blocked", "failed") else "muted", "  ")] if doing else []
+    return [status_line(task, mission), *why]
 
 
 def _at_work(task: Task, mission: Mission) -> list[Paragraph]:

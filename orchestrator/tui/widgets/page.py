@@ -71,6 +71,7 @@ class Page(ScrollView, can_focus=True):
         self._rows: list[Row] = []
         self._follows = False
         self._end = 0
+        self._laid_out_width: int | None = None
         self.blocks: dict[str, range] = {}
         self._strip = lru_cache(512)(self._paint)  # From one drawing to the next, few rows change.
 
@@ -87,15 +88,24 @@ class Page(ScrollView, can_focus=True):
         self._end = 0
 
     def on_resize(self) -> None:
-        self._lay_out()
+        if self._width == self._laid_out_width:  # Textual also says so when only the text's length has changed.
+            self._keep_to_the_end(self.virtual_size)
+        else:
+            self._lay_out()
 
     def notify_style_update(self) -> None:
         super().notify_style_update()
         self._strip.cache_clear()
 
+    @property
+    def _width(self) -> int:
+        return self.scrollable_content_region.width - 1 - self.MARGIN
+
     def _lay_out(self) -> None:
-        if (width := self.scrollable_content_region.width - 1 - self.MARGIN) <= 0:
+        if (width := self._width) <= 0:
+            self._laid_out_width = None
             return
+        self._laid_out_width = width
         if self._rows_wrapped > len(self._rows) + _SPARE_ROWS:
             keys = ((paragraph, width) for paragraph in self._paragraphs)
             self._wrapped = {key: self._wrapped[key] for key in keys if key in self._wrapped}
@@ -109,12 +119,15 @@ class Page(ScrollView, can_focus=True):
             self._rows += rows
             if paragraph.key:
                 self.blocks[paragraph.key] = range(first, len(self._rows))
+        self._keep_to_the_end(Size(width, len(self._rows)))
+        self.refresh()
+
+    def _keep_to_the_end(self, text_size: Size) -> None:
         at_end = self.scroll_target_y >= self._end
-        self.virtual_size = Size(width, len(self._rows))
+        self.virtual_size = text_size
         self._end = self.max_scroll_y
         if self._follows and at_end:
             self.scroll_to(y=self._end, animate=False, immediate=True, force=True)
-        self.refresh()
 
     def _wrap(self, paragraph: Paragraph, width: int) -> list[Row]:
         indent, plain = cell_len(paragraph.lead[0]), "".join(words for words, _tone in paragraph.spans)

@@ -1,6 +1,6 @@
 """A busy mission changes faster than it can be drawn, and threads take turns with the one that answers keys."""
 
-_SHARE = 0.15  # Of a core, for each job that follows a mission.
+_SHARE = 0.05  # Of a core, for each job that follows a mission.
 _LONGEST_REST_SECONDS = 0.5
 
 
