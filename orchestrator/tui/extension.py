@@ -2,7 +2,6 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable, Sequence
-from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING
@@ -19,7 +18,7 @@ from orchestrator.service.live.overlay import Overlay
 from orchestrator.service.live.watching import MissionFeed, Reading
 from orchestrator.service.planning import PlanRequest
 from orchestrator.service.result import pull_requests
-from orchestrator.tui.actions.dialogues import Cancelled
+from orchestrator.tui.actions.dialogues import start
 from orchestrator.tui.actions.groups import link_groups
 from orchestrator.tui.actions.landing import BoardLanding
 from orchestrator.tui.board_sync import BoardSync
@@ -214,11 +213,7 @@ class MissionExtension(BoardExtension):
         self._start(link_groups(self._app, self._host.store))
 
     def _start(self, work: Awaitable[object]) -> None:
-        async def showing_refusals() -> None:
-            with errors_shown(self._app), in_words(), suppress(Cancelled):
-                await work
-
-        self._app.run_worker(showing_refusals())
+        start(self._app, lambda: work)
 
     def _chosen(self) -> Sequence[Card]:
         if not (cards := self._host.chosen):
@@ -275,7 +270,7 @@ class MissionExtension(BoardExtension):
     def _show_history(self) -> None:
         from orchestrator.tui.actions.card_history import show_history
 
-        self._app.run_worker(show_history(self._app, self._host.store, self._host.card))
+        self._start(show_history(self._app, self._host.store, self._host.card))
 
     def _ask_question(self) -> None:
         from orchestrator.tui.asking_screen import AskingScreen

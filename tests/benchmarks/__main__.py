@@ -23,19 +23,10 @@ from tests.benchmarks import (
     web,
 )
 from tests.benchmarks.chart import chart
-from tests.benchmarks.figures import Figure, table, with_block, with_usual_figures
+from tests.benchmarks.figures import table, with_block, with_usual_figures
 
 ROOT = Path(__file__).parents[2]
 PAGE = ROOT / "docs/benchmarks.md"
-
-
-def scale_figures():
-    results = scale.measure()
-    figures = scale.targets({title: by_size["whole"] for title, by_size in results.items()})
-    for title, by_size in results.items():
-        name, unit = scale.name_and_unit(title)
-        figures.append(Figure(name, by_size["whole"], unit, {"a quarter of the size": by_size["quarter"]}))
-    return figures
 
 
 PARTS = {
@@ -52,7 +43,7 @@ PARTS = {
     "train": lambda _sizes: pool.measure_train(),
     "pool": lambda _sizes: pool.measure(),
     "web": lambda sizes: web.measure([size for size in sizes if size >= 1000] or sizes),
-    "scale": lambda _sizes: scale_figures(),
+    "scale": lambda sizes: scale.measure(max(sizes)),
 }
 # Each of these runs only when it is named, and has its own table in the manual.
 APART = ("triage", "web", "train", "pool", "scale", "packages")

@@ -1,9 +1,6 @@
-"""Whether time and memory grow faster than the work: each figure at a quarter of the size, then at the whole."""
+"""A large mission, a long journal and floods of output, beside a quiet board or a quarter of the size."""
 
-import json
 import os
-import subprocess
-import sys
 import time
 from contextlib import contextmanager
 from statistics import median, quantiles
@@ -16,7 +13,6 @@ from orchestrator.journal.upgrades import Entry
 from orchestrator.mission import events as ev
 from orchestrator.mission.state import Usage
 from orchestrator.rehearsal.exchange import reply, text
-from orchestrator.views import as_json
 from tests.benchmarks.board import SETTLING_SECONDS
 from tests.benchmarks.figures import Figure
 from tests.benchmarks.missions import AGENTS, staged
@@ -26,8 +22,7 @@ from tests.orchestrator.runtimes.programs import add_on, definition
 from tests.orchestrator.stage import Model, bash, commit, report, wait_for
 
 CARDS, TASKS, EVENTS, PRINTED = 10_000, 400, 100_000, 1_000_000_000
-SHARES = {"quarter": 0.25, "whole": 1}
-FLOODS = {"lines": "yes 'Some words that an agent prints.'", "one line": "cat /dev/zero"}
+FLOODS = ("yes 'Some words that an agent prints.'", "cat /dev/zero")  # Many lines, and a single one.
 # Keys to press in turn, each with words that it alone brings into sight.
 ENDS = {"G": "Omegacard", "g": "Alphacard"}
 TABS = {"2": "eported", "1": "At work"}
@@ -38,12 +33,6 @@ TARGETS = {
     "key, panel during it, median (ms)": "key, board at rest, median (ms)",
 }
 WITHIN = 2
-# A child's peak memory starts from its parent's, so a small process starts the command.
-MEASURED = """
-import os, subprocess, sys
-_pid, status, usage = os.wait4(subprocess.Popen(sys.argv[1:], stdout=subprocess.DEVNULL).pid, 0)
-print(os.waitstatus_to_exitcode(status), usage.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3))
-"""
 
 
 class User(Terminal):
@@ -52,7 +41,7 @@ class User(Terminal):
         os.write(self._screen, key.encode())
         return self.seconds_until(word, limit=40)
 
-    def key_delays(self, keys, until=lambda delays: len(delays) >= 6):
+    def key_delays(self, keys, until):
         delays = []
         while not delays or not until(delays):
             delays += [self.seconds_for(key, word) for key, word in keys.items()]
@@ -76,13 +65,10 @@ def key_figures(where, delays):
     return {f"key, {where}, median (ms)": median(delays) * 1000, f"key, {where}, 9th decile (ms)": slow * 1000}
 
 
-def command_figures(name, stage, environment, *arguments, status=0):
+def seconds_of(stage, *arguments):
     start = time.perf_counter()
-    command = [sys.executable, "-S", "-c", MEASURED, "pupitre", *arguments]
-    done = subprocess.run(command, cwd=stage.root, env=environment, capture_output=True, text=True, check=True)
-    seconds, (exited, megabytes) = time.perf_counter() - start, done.stdout.split()
-    assert int(exited) == status, done.stderr
-    return {f"{name} (s)": seconds, f"{name}, peak (MB)": float(megabytes)}
+    stage.pupitre(*arguments)
+    return time.perf_counter() - start
 
 
 def fill_board(stage, cards, tasks):
@@ -105,7 +91,7 @@ def pad_journal(folder, events):
         lines.append(msgspec.json.encode(entry))
         for step in (event for event in entry.events if isinstance(event, ev.StepChanged)):
             used = ev.Used(step.task, "scripted", Usage(10, 10))
-            lines += [msgspec.json.encode(Entry(entry.at, [event])) for event in (step, used)] * repeats
+            lines += [msgspec.json.encode(Entry(entry.at, [event], entry.format)) for event in (step, used)] * repeats
     folder.journal.write_bytes(b"\n".join(lines) + b"\n")
 
 
@@ -123,7 +109,8 @@ def run_watched(stage, environment, model, tasks):
     with User(["pupitre"], stage.root, environment) as user:
         user.seconds_until("todo · ")
         user.settle(2)
-        figures = key_figures("board at rest", user.key_delays(ENDS, lambda delays: len(delays) >= 30))
+        at_rest = user.key_delays(ENDS, lambda delays: len(delays) >= 30)
+        figures = {"key, board at rest, median (ms)": median(at_rest) * 1000}
         start, journal = time.perf_counter(), stage.journal()
         stage.pupitre("launch", "--yes")
         runner = Meter(*stage.runners())
@@ -137,48 +124,43 @@ def run_watched(stage, environment, model, tasks):
         figures |= key_figures("board during it", user.key_delays(ENDS, lambda _: merged() >= tasks // 2))
         user.seconds_for("o", "Reports")
         figures |= key_figures("panel during it", user.key_delays(TABS, lambda _: merged() == tasks - 1))
-        answers = [view(journal.recorded) for view in (as_json.mission_view, as_json.team_view, as_json.queue_view)]
         return figures | {
             "mission (s)": time.perf_counter() - start,
             "its runner, processor (s)": runner.seconds,
             "its runner, peak (MB)": runner.megabytes,
             "its board and panel (MB)": user.megabytes(),
             "all its wake-up messages (kB)": sum(len(asked.news) for asked in model.orchestrator_asked[1:]) / 1e3,
-            "the largest of `mission`, `team`, `queue` (kB)": max(len(msgspec.json.encode(a)) for a in answers) / 1e3,
         }
 
 
 def read_long_journal(stage, environment):
-    figures = command_figures("long journal: first `status`", stage, environment, "status")
-    for command in ("status", "mission log", "stats"):
-        figures |= command_figures(f"long journal: `{command}`", stage, environment, *command.split())
-    figures["long journal: on the board (s)"] = seconds_to_show_the_mission(stage, environment)
+    figures = {
+        "long journal: first `status` (s)": seconds_of(stage, "status"),
+        "long journal: `status` (s)": seconds_of(stage, "status"),
+        "long journal: `mission log` (s)": seconds_of(stage, "mission", "log"),
+        "long journal: on the board (s)": seconds_to_show_the_mission(stage, environment),
+    }
     with User(["pupitre"], stage.root, environment) as user:
         user.seconds_until("todo · ")
-        figures["long journal: panel (s)"] = user.seconds_for("o", "At work")
-        figures["long journal: Log tab (s)"] = user.seconds_for("3", ": merged")
-        figures |= key_figures("long journal", user.key_delays({"1": "At work", "3": ": merged"}))
-    return figures
+        user.seconds_for("o", "At work")
+        return figures | {"long journal: Log tab (s)": user.seconds_for("3", ": merged")}
 
 
 def measure_mission(share):
-    model, tasks = Model(), int(TASKS * share)
+    model, tasks = Model(), max(int(TASKS * share), 4)
     model.hold("task000")
     # Once its conversation has been summarised, the script would take it for a new one and plan again.
     model.on_news = lambda asked: reply(text("Noted.")) if asked.turn == 0 and "# So far" in asked.opening else None
     with staged(model) as (stage, environment):
         fill_board(stage, int(CARDS * share), tasks)
-        figures = command_figures("refusing the large column", stage, environment, "plan", "backlog", status=1)
-        figures |= command_figures("`plan`", stage, environment, "plan", "todo", "--agents", str(AGENTS))
+        figures = {"`plan` (s)": seconds_of(stage, "plan", "todo", "--agents", str(AGENTS), "--max-cost", "1000")}
         figures["empty journal: on the board (s)"] = seconds_to_show_the_mission(stage, environment)
         figures |= run_watched(stage, environment, model, tasks)
         stage.kill_runners()
         model.release()
         pad_journal(stage.journal().folder, int(EVENTS * share))
         figures |= read_long_journal(stage, environment)
-        start = time.perf_counter()
-        stage.pupitre("mission", "resume")
-        figures["long journal: recovery (s)"] = time.perf_counter() - start
+        figures["long journal: `mission resume` (s)"] = seconds_of(stage, "mission", "resume")
         mission = stage.wait_until_parked()
         assert mission.phase == "finished" and len(mission.having("merged")) == tasks, mission.reason
     return figures
@@ -206,7 +188,7 @@ def flooding(runtime, command):
         model.release()
 
 
-def measure_flood(name, runtime, command):
+def measure_flood(runtime, command):
     with flooding(runtime, command) as (stage, environment), User(["pupitre"], stage.root, environment) as user:
         user.seconds_until("todo · ")
         user.seconds_for("o", "At work")
@@ -220,21 +202,20 @@ def measure_flood(name, runtime, command):
             return stage.task("prints").status == "merged"
 
         delays = user.key_delays(TABS, over)
+        kept = sum(path.stat().st_size for path in stage.journal().folder.path.glob("task-*"))
         return {
-            f"{name}: runner, processor (s)": runner.seconds - before,
-            f"{name}: runner, peak (MB)": runner.megabytes,
-            f"{name}: kept on disk (kB)": sum(f.stat().st_size for f in stage.journal().folder.path.glob("task-*"))
-            / 1e3,
-            f"{name}: slowest key (ms)": max(delays) * 1000,
+            "flood: runner, processor (s)": runner.seconds - before,
+            "flood: runner, peak (MB)": runner.megabytes,
+            "flood: kept on disk (kB)": kept / 1e3,
+            "flood: slowest key (ms)": max(delays) * 1000,
         }
 
 
-def measure_output(share):
-    figures = {}
-    for runtime in ("Bash", "command"):
-        for shape, source in FLOODS.items():
-            figures |= measure_flood(f"{runtime}, {shape}", runtime, f"{source} | head -c {int(PRINTED * share)}")
-    return figures
+def measure_floods(share):
+    """Each figure is the worst of the four ways."""
+    commands = [f"{source} | head -c {int(PRINTED * share)}" for source in FLOODS]
+    ways = [measure_flood(runtime, command) for runtime in ("Bash", "command") for command in commands]
+    return {title: max(way[title] for way in ways) for title in ways[0]}
 
 
 def targets(measured):
@@ -250,18 +231,12 @@ def name_and_unit(title):
     return title.removesuffix(")").rsplit(" (", 1)
 
 
-PARTS = {"mission": measure_mission, "output": measure_output}
-
-
-def measure(parts=tuple(PARTS)):
-    """By measure, then by size: {"mission (s)": {"quarter": ..., "whole": ...}, ...}."""
-    results = {}
-    for part in parts:
-        for size, share in SHARES.items():
-            for name, figure in PARTS[part](share).items():
-                results.setdefault(name, {})[size] = figure
-    return results
-
-
-if __name__ == "__main__":  # As data. `./dev bench scale` prints the table.
-    print(json.dumps(measure(sys.argv[1:] or PARTS), indent=2, ensure_ascii=False))
+def measure(cards=CARDS):
+    """The tasks, the events and the floods are in proportion to the cards."""
+    quarter, whole = (measure_mission(share) | measure_floods(share) for share in (cards / CARDS / 4, cards / CARDS))
+    figures = targets(whole)
+    for title, value in whole.items():
+        if title not in (*TARGETS, *TARGETS.values()):
+            name, unit = name_and_unit(title)
+            figures.append(Figure(name, value, unit, {"a quarter of the size": quarter[title]}))
+    return figures

@@ -18,9 +18,8 @@ async def settle_all(store: Store, view: BoardView, writes: Writes) -> None:
     """Ask about every clash, starting with the card under the cursor. Call it from a worker."""
     await writes.settled()
     pointed = view.card.id if view.card else ""
-    found = await asyncio.to_thread(
-        all_clashes, Store(store.root, store.name)
-    )  # A store's scans are not for two threads.
+    # A store's scans are not for two threads.
+    found = await asyncio.to_thread(all_clashes, Store(store.root, store.name))
     if not found:
         toast(view.app, _("There is no clash to settle."))
     await _ask_about(store, view, writes, sorted(found, key=lambda pair: pair[0].stem != pointed))

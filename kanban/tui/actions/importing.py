@@ -17,6 +17,7 @@ from kanban.exchange.parsing.dates import AmbiguousDate
 from kanban.exchange.parsing.headers import NoTitle
 from kanban.exchange.parsing.input import Input
 from kanban.i18n import _
+from kanban.model.text import printable
 from kanban.storage.store import Store
 from kanban.tui.toolkit.dialogs import Ask, Confirm, Dialog, Menu, toast
 from kanban.tui.toolkit.error_toasts import errors_shown
@@ -81,7 +82,7 @@ class _Preview(Confirm):
 
     def __init__(self, outcome: Outcome) -> None:
         super().__init__(_("Nothing is written yet. The result would be:") + "\n" + outcome.closing_line(), _("Import"))
-        self._details = VerticalScroll(Static(Content("\n".join(outcome.details()))), can_focus=False)
+        self._details = VerticalScroll(Static(Content(printable("\n".join(outcome.details())))), can_focus=False)
 
     def details(self) -> ComposeResult:
         yield self._details

@@ -46,7 +46,7 @@ class SideBySide(HoldsQuit, Dialog[int | None]):
     def compose(self) -> ComposeResult:
         texts = [printable(side.text) for side in self._sides]
         with Vertical(classes="dialog"):
-            yield Static(Content(self._heading), classes="heading")
+            yield Static(Content(one_line(self._heading)), classes="heading")
             with VerticalScroll(), HorizontalGroup():
                 for index, side in enumerate(self._sides):
                     box = Static(_marked(texts[index], texts[0 if index else 1]), classes="side")

@@ -7,11 +7,11 @@ from textual.content import Content
 from textual.widgets import Button, Static
 
 from kanban.model.text import one_line, printable
-from kanban.tui.toolkit.dialogs import Dialog
+from kanban.tui.toolkit.dialogs import Cancellable
 from orchestrator.base.i18n import _
 
 
-class ApprovalDialog(Dialog[bool | None]):
+class ApprovalDialog(Cancellable[bool]):
     """None leaves it waiting. Enter answers nothing, since it may be the one that opened this."""
 
     DEFAULT_CSS = """
@@ -22,7 +22,6 @@ class ApprovalDialog(Dialog[bool | None]):
     BINDINGS = [
         Binding("y", "answer(True)", show=False),
         Binding("n", "answer(False)", show=False),
-        Binding("escape", "answer(None)", show=False),
     ]
 
     def __init__(self, heading: str, matter: str, yes: str, no: str) -> None:
@@ -42,5 +41,5 @@ class ApprovalDialog(Dialog[bool | None]):
         event.stop()
         self.answer(None if event.button.id == "later" else event.button.id == "yes")
 
-    def action_answer(self, approved: bool | None) -> None:
+    def action_answer(self, approved: bool) -> None:
         self.answer(approved)

@@ -1,7 +1,8 @@
 """The user's tools as short dialogues: ask what is missing, then tell the runner. Each runs in a worker."""
 
 import asyncio
-from collections.abc import Callable, Sequence
+from collections.abc import Awaitable, Callable, Sequence
+from contextlib import suppress
 from typing import Any, Concatenate, ParamSpec, TypeVar
 
 from textual.app import App
@@ -9,6 +10,7 @@ from textual.app import App
 from kanban.model import values
 from kanban.model.cards import LEVELS
 from kanban.tui.toolkit.dialogs import Ask, Confirm, Menu, toast
+from kanban.tui.toolkit.error_toasts import errors_shown
 from orchestrator.base.amounts import cap, dollars
 from orchestrator.base.i18n import _
 from orchestrator.mission.brief import Level
@@ -19,7 +21,7 @@ from orchestrator.service.handle import Handle
 from orchestrator.tui.actions.approval import ApprovalDialog
 from orchestrator.tui.actions.question import QuestionDialog
 from orchestrator.views import words
-from orchestrator.views.reasons import named
+from orchestrator.views.reasons import in_words, named
 
 _P = ParamSpec("_P")
 _T = TypeVar("_T")
@@ -27,6 +29,16 @@ _T = TypeVar("_T")
 
 class Cancelled(Exception):
     """The user left a dialogue."""
+
+
+def start(app: App[Any], dialogue: Callable[[], Awaitable[object]]) -> None:
+    """In the app's worker, so that a refusal is still shown to a user who has left the screen."""
+
+    async def run() -> None:
+        with errors_shown(app), in_words(), suppress(Cancelled):
+            await dialogue()
+
+    app.run_worker(run())
 
 
 def _required(typed: str) -> str:

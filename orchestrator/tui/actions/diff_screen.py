@@ -12,7 +12,7 @@ from textual.content import Content
 from textual.screen import Screen
 from textual.widgets import OptionList, Static
 
-from kanban.model.text import one_line
+from kanban.model.text import one_line, printable
 from kanban.tui.toolkit.bars import KeyBar
 from kanban.tui.toolkit.commands import Command
 from kanban.tui.toolkit.dialogs import Menu
@@ -67,7 +67,7 @@ class DiffScreen(Screen[None]):
     def compose(self) -> ComposeResult:
         yield self._heading
         if self._warnings:
-            yield Static(Content("\n".join(self._warnings)), id="warnings")
+            yield Static(Content(printable("\n".join(self._warnings))), id="warnings")
         yield Horizontal(self._files, self.view)
         yield self._place
         yield self._keys

@@ -1,7 +1,6 @@
 """The inbox: one list of all that waits, where enter deals with an entry."""
 
 from collections.abc import Callable, Sequence
-from contextlib import suppress
 from typing import Any
 
 from textual.app import App, ComposeResult
@@ -15,7 +14,6 @@ from kanban.tui.toolkit.dialogs import Cancellable
 from orchestrator.base.i18n import _
 from orchestrator.mission.reasons import Code
 from orchestrator.service.handle import Handle
-from orchestrator.tui.actions.dialogues import Cancelled
 from orchestrator.tui.actions.landing import Lander
 from orchestrator.views.inbox import Item, kind_name
 
@@ -94,7 +92,7 @@ class InboxDialog(Cancellable[tuple[Item, bool]]):
 
 def _entry(item: Item) -> Content:
     kind = (f" {kind_name(item.kind)}  ", f"bold {_TONES.get(item.kind, '$text-warning')}")
-    return Content.assemble(kind, item.title, (f"\n   {one_line(item.message)[:200]}", "dim"))
+    return Content.assemble(kind, one_line(item.title), (f"\n   {one_line(item.message)[:200]}", "dim"))
 
 
 def _verb(item: Item) -> str:
@@ -113,16 +111,15 @@ def _verb(item: Item) -> str:
 async def act_on(app: App[Any], item: Item, handle: Handle, open_mission: Callable[[], None]) -> None:
     mission, steer = handle.mission, Lander(app, handle, open_mission)
     task = mission.tasks[item.task] if item.task else None
-    with suppress(Cancelled):
-        if task and task.question:
-            await steer.answer(task)
-        elif task and (task.attempt.approval or task.held_findings):
-            await steer.answer_for(task)
-        elif task and item.kind == "failure":
-            await (steer.write(task) if task.status == "paused" else steer.try_again(task))
-        elif item.kind == "paused" and mission.launch:
-            await (steer.stop() if mission.reason and mission.reason.code == Code.RUNNER_SILENT else steer.resume())
-        elif item.kind == "result" and mission.has_result:
-            await steer.land()
-        else:
-            open_mission()
+    if task and task.question:
+        await steer.answer(task)
+    elif task and (task.attempt.approval or task.held_findings):
+        await steer.answer_for(task)
+    elif task and item.kind == "failure":
+        await (steer.write(task) if task.status == "paused" else steer.try_again(task))
+    elif item.kind == "paused" and mission.launch:
+        await (steer.stop() if mission.reason and mission.reason.code == Code.RUNNER_SILENT else steer.resume())
+    elif item.kind == "result" and mission.has_result:
+        await steer.land()
+    else:
+        open_mission()

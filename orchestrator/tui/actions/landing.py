@@ -1,7 +1,7 @@
 """Land a mission, update its branch or revert a card, from the board or from the mission's panel."""
 
 import asyncio
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import partial
 from typing import Any, TypeVar
@@ -11,16 +11,15 @@ from textual.app import App, SuspendNotSupported
 from kanban.model.errors import UserError
 from kanban.plugins import BoardCommand, Host
 from kanban.tui.toolkit.dialogs import Menu, toast
-from kanban.tui.toolkit.error_toasts import errors_shown
 from orchestrator.base.i18n import _
 from orchestrator.mission.actions import Action, available
 from orchestrator.mission.reasons import Rejected
 from orchestrator.service.handle import Handle, reread
 from orchestrator.service.inspecting import awaits_landing
 from orchestrator.service.result import branch_changes, landing, pull_requests
-from orchestrator.tui.actions.dialogues import Cancelled
+from orchestrator.tui.actions.dialogues import Cancelled, start
 from orchestrator.tui.actions.reviewing import Review
-from orchestrator.views.reasons import explain, in_words
+from orchestrator.views.reasons import explain
 from orchestrator.views.result import landing as words
 from orchestrator.views.result.pull_requests import feedback_taken
 
@@ -65,17 +64,9 @@ class Lander(Review):
 
     async def _on_the_terminal(self, act: Callable[[], _T], notice: str = "") -> _T:
         """Give up the screen, since a passphrase may be asked for."""
-        with suppress(SuspendNotSupported):
-            outcome: _T | Exception
-            with self._app.suspend():  # It does not give the screen back after an exception.
-                try:
-                    print(notice, end="\n" * bool(notice), flush=True)
-                    outcome = act()
-                except Exception as error:
-                    outcome = error
-            if isinstance(outcome, Exception):
-                raise outcome
-            return outcome
+        with suppress(SuspendNotSupported), self._app.suspend():
+            print(notice, end="\n" * bool(notice), flush=True)
+            return act()
         return await asyncio.to_thread(act)
 
     async def propose(self) -> None:
@@ -121,21 +112,15 @@ class BoardLanding:
         self._host, self._missions, self._show = host, missions, show
 
     def commands(self) -> list[BoardCommand]:
+        run = partial(start, self._host.app)
         return [
-            BoardCommand(_("Land it in your branch"), partial(self._start, self._land), "P", _("Land")),
-            BoardCommand(_("Land as one commit"), partial(self._start, partial(self._land, squash=True))),
-            BoardCommand(_("Open or update a pull request"), partial(self._start, self._propose), "N", ""),
-            BoardCommand(_("Take the pull request's feedback"), partial(self._start, self._feedback)),
-            BoardCommand(_("Take your newer commits"), partial(self._start, self._update), "B", ""),
-            BoardCommand(_("Revert the card"), partial(self._start, self._revert), "Z", ""),
+            BoardCommand(_("Land it in your branch"), partial(run, self._land), "P", _("Land")),
+            BoardCommand(_("Land as one commit"), partial(run, partial(self._land, squash=True))),
+            BoardCommand(_("Open or update a pull request"), partial(run, self._propose), "N", ""),
+            BoardCommand(_("Take the pull request's feedback"), partial(run, self._feedback)),
+            BoardCommand(_("Take your newer commits"), partial(run, self._update), "B", ""),
+            BoardCommand(_("Revert the card"), partial(run, self._revert), "Z", ""),
         ]
-
-    def _start(self, act: Callable[[], Awaitable[None]]) -> None:
-        async def run() -> None:
-            with errors_shown(self._host.app), in_words(), suppress(Cancelled):
-                await act()
-
-        self._host.app.run_worker(run())
 
     def _lander(self, handle: Handle) -> Lander:
         return Lander(self._host.app, handle, partial(self._show, handle.mission.name))
@@ -156,13 +141,14 @@ class BoardLanding:
             raise Cancelled
         return self._lander(fitting[index])
 
+    async def _unlanded(self) -> Lander:
+        return await self._choose(lambda handle: awaits_landing(handle.mission), _("No mission waits to be landed."))
+
     async def _land(self, *, squash: bool = False) -> None:
-        lander = await self._choose(lambda handle: awaits_landing(handle.mission), _("No mission waits to be landed."))
-        await lander.land(squash=squash)
+        await (await self._unlanded()).land(squash=squash)
 
     async def _propose(self) -> None:
-        lander = await self._choose(lambda handle: awaits_landing(handle.mission), _("No mission waits to be landed."))
-        await lander.propose()
+        await (await self._unlanded()).propose()
 
     async def _feedback(self) -> None:
         def fits(handle: Handle) -> bool:

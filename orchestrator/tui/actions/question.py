@@ -7,20 +7,19 @@ from textual.content import Content
 from textual.widgets import Input, Static
 
 from kanban.model.text import one_line, printable
-from kanban.tui.toolkit.dialogs import Dialog
+from kanban.tui.toolkit.dialogs import Cancellable
 from orchestrator.base.i18n import _
 from orchestrator.mission.state import Report
 from orchestrator.views import words
 
 
-class QuestionDialog(Dialog[str | None]):
+class QuestionDialog(Cancellable[str]):
     DEFAULT_CSS = """
     QuestionDialog .dialog { width: 100; }
     QuestionDialog VerticalScroll { height: auto; max-height: 14; margin-bottom: 1; scrollbar-size-vertical: 1; }
     """
     AUTO_FOCUS = "Input"
     BINDINGS = [
-        Binding("escape", "leave", show=False),
         Binding("up", "scroll(-1)", show=False),
         Binding("down", "scroll(1)", show=False),
     ]
@@ -39,9 +38,6 @@ class QuestionDialog(Dialog[str | None]):
     def on_input_submitted(self, event: Input.Submitted) -> None:
         event.stop()
         self.answer(event.value.strip())
-
-    def action_leave(self) -> None:
-        self.answer(None)
 
     def action_scroll(self, rows: int) -> None:
         self.query_one(VerticalScroll).scroll_relative(y=rows, animate=False)

@@ -4,6 +4,7 @@ import asyncio
 import signal
 import subprocess
 import sys
+from contextlib import suppress
 from pathlib import Path
 
 from kanban.model.errors import UserError
@@ -78,6 +79,7 @@ class Review(Steering):
                 if subprocess.run(
                     [sys.executable, "-P", "-m", "kanban", *place, "mission", "preview", "--name", brief.name]
                 ).returncode:
-                    input(_("Press enter to go back."))
+                    with suppress(EOFError):  # Ctrl+D.
+                        input(_("Press enter to go back."))
             finally:
                 signal.signal(signal.SIGINT, interrupt)

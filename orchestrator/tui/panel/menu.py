@@ -2,7 +2,6 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable
-from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -12,14 +11,13 @@ from textual.app import App
 from kanban.storage.public import Store
 from kanban.tui.toolkit.commands import Command
 from kanban.tui.toolkit.dialogs import toast
-from kanban.tui.toolkit.error_toasts import errors_shown
 from orchestrator.base.i18n import _
 from orchestrator.mission.actions import Action, available
 from orchestrator.mission.state import Task
 from orchestrator.mission.statuses import ACCOMPLISHED
 from orchestrator.service import inspecting
 from orchestrator.service.handle import Handle
-from orchestrator.tui.actions.dialogues import Cancelled
+from orchestrator.tui.actions.dialogues import start
 from orchestrator.tui.actions.diff_screen import DiffScreen
 from orchestrator.tui.actions.groups import link_groups
 from orchestrator.tui.actions.landing import Lander
@@ -28,7 +26,7 @@ from orchestrator.tui.widgets.diff_view import DiffView
 from orchestrator.tui.widgets.page_screen import PageScreen
 from orchestrator.views import words
 from orchestrator.views.diffs.patch import Line
-from orchestrator.views.reasons import explain, in_words
+from orchestrator.views.reasons import explain
 
 # The action, its key, its title, its name in the key bar, and what it does.
 Offer = tuple[Action, str, str, str, Callable[[], Awaitable[object]]]
@@ -51,18 +49,10 @@ class Actions:
             *self._of_mission(),
         ]
         return [
-            Command(title, partial(self._start, act), (key,), hint)
+            Command(title, partial(start, self._app, act), (key,), hint)
             for action, key, title, hint, act in offers
             if action in allowed
         ]
-
-    def _start(self, act: Callable[[], Awaitable[object]]) -> None:
-        async def run() -> None:
-            with errors_shown(self._app), in_words(), suppress(Cancelled):
-                await act()
-
-        # The app's worker, so that a refusal is still shown to a user who has left the screen.
-        self._app.run_worker(run())
 
     def _of_task(self, task: Task, allowed: set[Action]) -> list[Offer]:
         steer, name = self._steer, task.agent or ""
@@ -136,7 +126,7 @@ class Actions:
             if not subject and inspecting.was_reviewed(self._handle):
                 recent = partial(self._diff, _("Since your last review"), tasks, since_review=True)
                 acts.append(("r", _("Since review"), recent))
-            return [Command(name, partial(self._start, act), (key,), name) for key, name, act in acts]
+            return [Command(name, partial(start, self._app, act), (key,), name) for key, name, act in acts]
 
         screen = DiffScreen(
             title, lambda: inspecting.diff(self._handle, **subject), reviewing, words.accepted(*tasks), self._handle
