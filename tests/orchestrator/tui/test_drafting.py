@@ -17,7 +17,7 @@ def test_kept_rows_are_those_of_a_new_panel_after_each_event():
     bench.accomplish("a")
     bench.report("c", "failed")
     mission, listed, reports = opened(bench.events[0]), TaskRows(listed_rows), TaskRows(report_rows)
-    for event in [*bench.events[1:], ev.Paused(Reason(Code.BUDGET_SPENT)), ev.Ended("stopped", "")]:
+    for event in [*bench.events[1:], ev.Paused(Reason(Code.BUDGET_SPENT)), ev.Ended("stopped", "", "user")]:
         mission = apply(mission, event)
         for each in mission.tasks.values():
             assert listed.of(each, mission) == TaskRows(listed_rows).of(each, mission)
