@@ -104,7 +104,7 @@ def seconds_to_show_the_mission(stage, environment):
     return median(starts)
 
 
-def run_watched(stage, environment, model, tasks):
+def run_watched(stage, environment, tasks):
     """All but the task that is held: half with the board on screen, and half with the panel."""
     with User(["pupitre"], stage.root, environment) as user:
         user.seconds_until("todo · ")
@@ -129,7 +129,6 @@ def run_watched(stage, environment, model, tasks):
             "its runner, processor (s)": runner.seconds,
             "its runner, peak (MB)": runner.megabytes,
             "its board and panel (MB)": user.megabytes(),
-            "all its wake-up messages (kB)": sum(len(asked.news) for asked in model.orchestrator_asked[1:]) / 1e3,
         }
 
 
@@ -155,7 +154,7 @@ def measure_mission(share):
         fill_board(stage, int(CARDS * share), tasks)
         figures = {"`plan` (s)": seconds_of(stage, "plan", "todo", "--agents", str(AGENTS), "--max-cost", "1000")}
         figures["empty journal: on the board (s)"] = seconds_to_show_the_mission(stage, environment)
-        figures |= run_watched(stage, environment, model, tasks)
+        figures |= run_watched(stage, environment, tasks)
         stage.kill_runners()
         model.release()
         pad_journal(stage.journal().folder, int(EVENTS * share))
