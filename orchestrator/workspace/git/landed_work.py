@@ -7,6 +7,7 @@ from typing import Literal, NamedTuple
 
 from kanban.model.cards import Card
 from orchestrator.workspace.git.repository import COMMIT_ID, Repository
+from orchestrator.workspace.git.unlanded_work import surely_unlanded
 
 # The commit is an ancestor; a squash or a rebase holds its changes; or only a squash's message says so.
 Evidence = Literal["ancestor", "content", "message"]
@@ -15,6 +16,7 @@ _WALKED = 100_000  # Commits of the revision that are listed at all.
 _READ = 500  # Of those made since the work forked, how many of the oldest, and of the newest, are read.
 _TIPS = 50  # Later states of the mission branch that may have carried a commit in.
 _TRIED = 5  # Trial merges for each, as a squash and again as a rebase.
+_FEW = 10  # Commits that are searched for one by one, at three git commands each, without ruling any out first.
 
 
 class _Edit(NamedTuple):
@@ -89,10 +91,14 @@ class Landings:
         carried = set(self._list(*squashed, f"^{head}") if squashed else ())
         # The revision can hold no copy of what is built on it. One command says so for a whole mission.
         ahead = set(self._list("--ancestry-path", *present, f"^{head}") if outside else ())
-        for commit in filter(outside.__contains__, present):
-            if commit not in carried and commit not in ahead and fork(commit):
-                # A later task may have rewritten its lines before the squash.
-                later = ("--ancestry-path", "--branches=pupitre/*", "--remotes=*/pupitre/*", *outside & {*present})
+        absent = outside.intersection(present)
+        sought = absent - carried - ahead
+        if len(sought) > _FEW:
+            sought -= surely_unlanded(self._repository, head, absent)
+        # A later task may have rewritten a commit's lines before the squash.
+        later = ("--ancestry-path", "--branches=pupitre/*", "--remotes=*/pupitre/*", *absent)
+        for commit in filter(absent.__contains__, present):
+            if commit in sought and commit not in carried and fork(commit):
                 tips = [commit, *self._list(f"--max-count={_TIPS}", *later, f"^{commit}")]
                 if tip := next(filter(copied, tips), None):
                     carried.update(self._list(tip, f"^{head}"))

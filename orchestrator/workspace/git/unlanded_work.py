@@ -7,6 +7,8 @@ from orchestrator.workspace.git.repository import Repository
 
 Graph = dict[str, list[str]]  # Each commit's parents, with children first.
 
+_DEEPEST = 10_000  # Past this many commits since the oldest fork, reading them costs more than it saves.
+
 
 def surely_unlanded(repository: Repository, head: str, commits: Collection[str]) -> set[str]:
     """A squash or a rebase touches every file of the work, or of later work on top of it. These have had none."""
@@ -20,11 +22,15 @@ def surely_unlanded(repository: Repository, head: str, commits: Collection[str])
         if commit in built_on or not built_on.isdisjoint(forks.keys() & parents):
             built_on.add(commit)
             concerned.append(commit)
-    plain = {commit: min(forks[commit]) for commit in concerned if len(forks[commit]) == 1}
-    if not plain:
+    if not (every_fork := {fork for commit in concerned for fork in forks[commit]}):
         return set()
-    history, touched = _history(repository, head, set(plain.values()))
-    since = cache(lambda fork: set().union(*(touched[each] for each in history.keys() - _ancestors(history, [fork]))))
+    history, touched = _history(repository, head, every_fork)
+    if len(history) == _DEEPEST:
+        return set()
+    under = cache(lambda fork: _ancestors(history, [fork]))
+    since = cache(lambda fork: set().union(*(touched[each] for each in history.keys() - under(fork))))
+    # Work that merged the user's branch has several forks. The one that holds the others is its merge base.
+    plain = {commit: fork for commit in concerned for fork in forks[commit] if forks[commit] <= under(fork)}
     changed = _changed(repository, plain)
     suspects = (
         each for each in concerned if each not in plain or (changed[each] and changed[each] <= since(plain[each]))
@@ -50,9 +56,10 @@ def _history(repository: Repository, head: str, forks: set[str]) -> tuple[Graph,
     """The commits of `head` since the oldest fork, and the paths that each changed."""
     oldest = repository.attempt("merge-base", "--octopus", *forks)[1]
     shown = ("--name-only", "--no-renames", "--no-show-signature", "-z", "--format=%x00/%H %P")
+    span = (f"--max-count={_DEEPEST}", head, *([f"^{oldest}"] if oldest else []))
     history, touched = {}, {}
     # No path starts with a slash.
-    for entry in repository.git("log", *shown, head, *([f"^{oldest}"] if oldest else []), "--").split("\0/")[1:]:
+    for entry in repository.git("log", *shown, *span, "--").split("\0/")[1:]:
         heading, _, paths = entry.partition("\0")
         commit, *history[commit] = heading.split()
         touched[commit] = set(paths.removeprefix("\n").split("\0"))

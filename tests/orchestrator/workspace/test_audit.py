@@ -144,3 +144,37 @@ def test_a_real_mission_is_squashed_then_cleaned_and_audited_without_its_journal
     assert "Removed" in stage.pupitre("mission", "clean").stdout and not stage.worktree("todo").exists()
     shutil.rmtree(stage.root / ".git/pupitre")
     assert list(audit(stage.pupitre, "evidence").values()) == ["content"] * 2
+
+
+def merge_many(root, git, numbers):
+    """One merge on the mission branch for each number, of a file of its own. Returns the merges, oldest first."""
+    stream = "reset refs/heads/pupitre/todo\nfrom refs/heads/pupitre/todo^0\n"
+    for number in numbers:
+        heading = f"committer T <t@example.invalid> {1_800_000_000 + number} +0000\ndata 0\n"
+        change = f"M 644 inline {number}.txt\ndata {len(str(number))}\n{number}\n"
+        stream += f"commit refs/work\nmark :1\n{heading}from refs/heads/pupitre/todo\n{change}"
+        stream += f"commit refs/heads/pupitre/todo\n{heading}merge :1\n{change}"
+    Repository(root).git("fast-import", "--quiet", "--force", stdin=stream)
+    return git("rev-list", "--first-parent", "--reverse", f"-{len(numbers)}", "pupitre/todo").split()
+
+
+@pytest.mark.parametrize("updated", [False, True])
+def test_a_users_commit_costs_no_command_for_each_merge(root, cards, git, edit, monkeypatch, updated):
+    merges = merge_many(root, git, range(20))
+    if updated:
+        edit("line 10", "taken")
+        git("switch", "-q", "pupitre/todo")
+        git("merge", "-q", "--no-edit", "main")
+        git("switch", "-q", "main")
+    merges += merge_many(root, git, range(20, 40))
+    edit("line 20", "mine")
+    repository, commands = Repository(root), []
+    attempt = repository.attempt
+    monkeypatch.setattr(repository, "attempt", lambda *given, **how: commands.append(given) or attempt(*given, **how))
+
+    assert Landings(repository).find("HEAD", merges) == {}
+    assert len(commands) < 15
+
+    git("merge", "--squash", merges[24])
+    git("commit", "-qm", "Part of it")
+    assert Landings(repository).find("HEAD", merges) == dict.fromkeys(merges[:25], "content")
