@@ -16,6 +16,7 @@ from kanban.storage.public import Store, files
 from orchestrator.autopilot import rules
 from orchestrator.autopilot.terms import terms_now
 from orchestrator.base.config import load_config
+from orchestrator.base.notifying import notify
 from orchestrator.journal.folder import MissionFolder
 from orchestrator.journal.lookup import journals
 from orchestrator.journal.reader import Journal, read_journal
@@ -28,7 +29,6 @@ from orchestrator.planning.briefing import board_settings
 from orchestrator.planning.opening import PlanRequest, cards_to_plan, open_mission
 from orchestrator.runner.channel import LaunchPlan
 from orchestrator.runner.client import send
-from orchestrator.runner.notifying import notify
 from orchestrator.sharing.claiming import claim_and_launch
 from orchestrator.views.autopilot import needs_consent, paused
 from orchestrator.views.reasons import explain, in_words

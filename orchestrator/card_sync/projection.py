@@ -19,14 +19,17 @@ def _is_ours(card: Card, mission: Mission) -> bool:
     return (card.progress.get("mission"), card.progress.get("launched_at")) == (mission.name, launched_at)
 
 
+def _merged(card_status: CardStatus, mission: Mission) -> list[Task]:
+    return [] if mission.discarded else [task for task in card_status.tasks if task.merge_commit]
+
+
 def moved_by_user(card: Card, mission: Mission) -> bool:
     """A stash or a reset takes the column and the progress back together. Only a person parts them."""
     return _is_ours(card, mission) and card.progress.get("column", card.column) != card.column
 
 
 def is_outdated(card: Card, mission: Mission, card_status: CardStatus) -> bool:
-    merged = [] if mission.discarded else [task for task in card_status.tasks if task.merge_commit]
-    due = (card_status.status, _pull_request(mission, merged).get("pull_request_state"))
+    due = (card_status.status, _pull_request(mission, _merged(card_status, mission)).get("pull_request_state"))
     return _is_ours(card, mission) and (card.progress.get("status"), card.progress.get("pull_request_state")) != due
 
 
@@ -43,7 +46,7 @@ def projected(card: Card, mission: Mission, card_status: CardStatus, board: Boar
         return {}
     moved = _move_stands(card, mission, card_status)
     column = card.column if moved else _column(card_status, board, origin) or card.column
-    merged = [] if mission.discarded else [task for task in card_status.tasks if task.merge_commit]
+    merged = _merged(card_status, mission)
     met = [item for task in merged for owner, item in task.met if owner == card.id]
     progress = {
         "mission": mission.name,

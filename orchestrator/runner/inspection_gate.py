@@ -8,6 +8,7 @@ from orchestrator.mission.brief import MAX_POOL_AGENTS
 from orchestrator.mission.reasons import Code, Finding, Rejected
 from orchestrator.mission.rules.acceptance import not_accepted
 from orchestrator.mission.state import Task
+from orchestrator.runner.sessions.prompts import cards_of
 from orchestrator.runner.state_owner import StateOwner
 from orchestrator.workspace.inspection.changes import covered
 from orchestrator.workspace.inspection.findings import Scope, inspect
@@ -26,7 +27,7 @@ async def inspection(state: StateOwner, task: Task, tip: str, candidate: str) ->
 async def findings_accepted(state: StateOwner, task: Task, tip: str, candidate: str) -> tuple[Finding, ...]:
     """Raises `Rejected` if the candidate holds any other."""
     settings, spec = state.mission.settings, task.spec
-    cards = [card for card in state.mission.brief.cards if card.id in spec.cards]
+    cards = cards_of(state.mission, task)
     scope = Scope(
         check="\n".join(filter(None, (settings.check, settings.final_check))),
         allowed=settings.allow,

@@ -151,7 +151,7 @@ async def set_up_mission_worktree(state: StateOwner) -> None:
     try:
         await state.workspace.open(state.mission.latest_commit)
         await state.workspace.set_up_mission(state.mission.launch.base)
-    except (Rejected, OSError) as error:
+    except (Rejected, OSError, UserError) as error:
         log.warning("mission worktree: %s", explain(reason_for(error)))
     with suppress(Exception):  # Only so that the first merge need not wait for it. That merge would report a fault.
         await asyncio.to_thread(scanner)

@@ -44,7 +44,7 @@ async def watch_overlap(state: StateOwner) -> None:
         for (one, mine), (other, theirs) in combinations(sights, 2):
             if (common := mine.paths & theirs.paths) and (mine.commit, theirs.commit) not in compared:
                 compared.add((mine.commit, theirs.commit))
-                with suppress(Rejected):
+                with suppress(Rejected, OSError):
                     _tree, conflicts = await asyncio.to_thread(
                         state.workspace.repository.merge_of_tasks, mine.commit, theirs.commit
                     )

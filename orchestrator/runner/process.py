@@ -7,6 +7,7 @@ from itertools import starmap
 
 import msgspec
 
+from orchestrator.base.notifying import notify
 from orchestrator.base.timeouts import happens
 from orchestrator.card_sync.write_back import CardWriter
 from orchestrator.mission import events as ev
@@ -16,7 +17,6 @@ from orchestrator.mission.reasons import Rejected
 from orchestrator.runner.channel import LaunchPlan, Request, Response, serving
 from orchestrator.runner.executor import Executor, LocalExecutor
 from orchestrator.runner.jobs import collect_what_is_left, reason_for
-from orchestrator.runner.notifying import notify
 from orchestrator.runner.request_handlers import carry_out
 from orchestrator.runner.state_owner import StateOwner
 from orchestrator.runner.supervisor import Supervisor

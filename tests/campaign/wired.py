@@ -17,6 +17,7 @@ from tests.campaign.sabotage import SABOTAGES
 from tests.warm import RUNNER
 
 _NUMBERS = re.compile(r"[0-9a-f]{10,}|\d+")
+_PRELUDES = re.compile(r'pupitre-guard|"\$@"; }|exec "\$@"')
 _GIT = re.compile(r"""(?:^git|\bgit(?= ))(?: -[cC] \S+| --(?:git-dir|work-tree) \S+)* ([a-z][a-z-]+)""")
 # The journal has boundaries of its own, and the rest changes nothing that a recovery reads.
 _NO_BOUNDARY = ("journal.jsonl", "output.jsonl", ".tmp", "runner.log", "/lock")
@@ -65,7 +66,7 @@ class _Wiring:
 
     def _audit(self, event, arguments):
         if event == "subprocess.Popen":
-            line = " ".join(map(str, arguments[1])).rpartition("pupitre-guard")[2].split('"$@"; }')[-1]
+            line = _PRELUDES.split(" ".join(map(str, arguments[1])))[-1]
             verbs = _GIT.findall(line)
             if not verbs or not set(verbs) <= set(_READING):
                 self._effect(f"before git {' '.join(verbs)}" if verbs else "before a command")

@@ -34,7 +34,7 @@ async def review(state: StateOwner, task: Task, tip: str, candidate: str) -> Non
     """Raises `Rejected` unless the reviewer approves."""
     mission, workspace = state.mission, state.workspace
     brief = mission.brief
-    items = [(card.id, item) for card in brief.cards if card.id in task.spec.cards for item in card.checklist]
+    items = [(card.id, item) for card in cards_of(mission, task) for item in card.checklist]
     verdicts: list[Verdict] = []
 
     async def judge(_caller: Caller, verdict: Verdict) -> str:

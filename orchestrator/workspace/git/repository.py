@@ -4,7 +4,7 @@ import os
 import re
 import shutil
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import cached_property
 from pathlib import Path
 from tempfile import NamedTemporaryFile, TemporaryFile
@@ -204,9 +204,10 @@ class Repository:
 
     def tip(self, branch: str) -> str | None:
         """The branch's commit, or None. It reads the loose ref when there is one, which is much quicker than git."""
-        loose = self.common_dir / "refs/heads" / branch
-        found = loose.read_text().strip() if loose.is_file() else ""
-        return found if COMMIT_ID.fullmatch(found) else self.commit(f"refs/heads/{branch}")
+        with suppress(OSError):  # The user's git may pack it at any moment.
+            if COMMIT_ID.fullmatch(found := (self.common_dir / "refs/heads" / branch).read_text().strip()):
+                return found
+        return self.commit(f"refs/heads/{branch}")
 
     def checked_out_elsewhere(self, branch: str, own_git_dir: Path) -> bool:
         others = {self.common_dir, *(self.common_dir / "worktrees").iterdir()} - {own_git_dir}

@@ -71,10 +71,12 @@ class SubmoduleCopies:
     def holding(self, paths: Collection[str]) -> list[str]:
         return [copy for copy in self.indexes() if any(f"{path}/".startswith(f"{copy}/") for path in paths)]
 
-    def ensure(self, head: Callable[[], str]) -> None:
-        """Make the copies unless that is done. Their list is written last, so an unfinished copy is made again."""
-        if (self.folder / "paths").exists():
-            return
+    @property
+    def made(self) -> bool:
+        """Their list is written last, so an unfinished copy does not count."""
+        return (self.folder / "paths").exists()
+
+    def make(self, head: Callable[[], str]) -> None:
         if (self._worktree / ".gitmodules").exists():
             self.restore(head())
         else:

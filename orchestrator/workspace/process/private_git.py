@@ -30,7 +30,7 @@ def create_private_git(
     contents = {
         "HEAD": os.fsencode(f"ref: refs/heads/{branch}\n" if branch else f"{head}\n"),
         f"refs/heads/{branch or 'start'}": f"{head}\n".encode(),
-        "objects/info/alternates": os.fsencode(f"{shared / 'objects'}\n{seen_at}/borrowed/objects\n"),
+        "objects/info/alternates": _alternates(repository, seen_at),
         "info/attributes": files.read_if_present(shared / "info/attributes"),
         "info/sparse-checkout": files.read_if_present(real / "info/sparse-checkout"),
         "info/exclude": b"\n".join(files.read_if_present(Path(p)) or b"" for p in (excludes, shared / "info/exclude")),
@@ -63,12 +63,15 @@ def repoint_private_git(store: Path, seen_at: Path, repository: Repository) -> N
                 path.unlink()
         return path
 
-    alternates = f"{repository.common_dir / 'objects'}\n{seen_at}/borrowed/objects\n"
-    cleared("objects/info/alternates").write_bytes(os.fsencode(alternates))
+    cleared("objects/info/alternates").write_bytes(_alternates(repository, seen_at))
     cleared("config").write_bytes(_config(repository))
     cleared(HOME_POINTER).write_bytes(os.fsencode(repository.root))
     cleared("borrowed/lfs/objects").symlink_to(repository.lfs_objects)
     (store / "pointer").write_bytes(os.fsencode(f"gitdir: {seen_at}\n"))
+
+
+def _alternates(repository: Repository, seen_at: Path) -> bytes:
+    return os.fsencode(f"{repository.common_dir / 'objects'}\n{seen_at}/borrowed/objects\n")
 
 
 def _config(repository: Repository) -> bytes:

@@ -14,11 +14,10 @@ from typing import BinaryIO
 from kanban.storage.public import boards_folder, files
 from orchestrator.base.config import config_path
 from orchestrator.workspace.git.lfs import import_contents
-from orchestrator.workspace.git.repository import GitFailed
+from orchestrator.workspace.git.repository import QUIET_GIT, GitFailed
 from orchestrator.workspace.process import bubblewrap, landlock
 from orchestrator.workspace.process.package_settings import PackageSettings, package_settings
 from orchestrator.workspace.process.private_git import borrowed_paths, create_private_git, repoint_private_git
-from orchestrator.workspace.process.processes import Copy, Finished
 from orchestrator.workspace.process.sandbox import Cell, Entrance
 from orchestrator.workspace.process.shared_cache import SharedCache
 from orchestrator.workspace.worktrees.git_pointer import GitPointer
@@ -182,11 +181,12 @@ class ConfinedWorktree(SandboxedWorktree):
         else:  # No agent has been here yet, and the user's filters may work only outside.
             await asyncio.to_thread(self.real_git, "reset", "--quiet", "--hard")
 
-    async def shell(
-        self, command: str, timeout: float | None, paths: Sequence[str] | None = None, copy: Copy | None = None
-    ) -> Finished:
-        await self.share_mission_branch()
-        return await super().shell(command, timeout, paths, copy)
+    def _after_sharing(self, arguments: list[str]) -> list[str]:
+        if (tip := self._mission_tip()) in (None, self._shared_tip):
+            return arguments
+        self._shared_tip = None  # Nothing will tell whether it worked, so the next command does it again.
+        share = shlex.join([*QUIET_GIT, "update-ref", f"refs/heads/pupitre/{self.brief.name}", str(tip)])
+        return ["/bin/sh", "-c", f'GIT_DIR="$0" {share}; exec "$@"', str(self._private_git_inside), *arguments]
 
     async def share_mission_branch(self) -> None:
         if self._mission_tip() != self._shared_tip:
@@ -210,19 +210,19 @@ class ConfinedWorktree(SandboxedWorktree):
             status, found, _start = pack.read(_STATUS_BYTES).partition(b"\0\0")
             if not found:
                 raise GitFailed("too many changed files")
-            await self._unpack(pack, len(status) + 2)
+            await asyncio.to_thread(self._unpack, pack, len(status) + 2)
         return await self.read_status(os.fsdecode(status))
 
     async def export(self, commits: Sequence[str], known: str) -> None:
         with TemporaryFile(dir=self.store) as pack:
             await self.script(_PACK, *commits, f"^{known}", into=pack)
-            await self._unpack(pack, 0)
+            await asyncio.to_thread(self._unpack, pack, 0)
 
-    async def _unpack(self, pack: BinaryIO, start: int) -> None:
-        await asyncio.to_thread(import_contents, self.repository, self.active_git_dir)
+    def _unpack(self, pack: BinaryIO, start: int) -> None:
+        import_contents(self.repository, self.active_git_dir)
         os.lseek(pack.fileno(), start, os.SEEK_SET)
         # --strict refuses broken objects, missing ones, and paths such as .git in a tree.
-        await asyncio.to_thread(self.repository.git, "unpack-objects", "--strict", "-q", stdin=pack)
+        self.repository.git("unpack-objects", "--strict", "-q", stdin=pack)
 
     def mirror(self, commit: str, keep_under: str) -> None:
         repository, real = self.repository, self.own_git_dir()

@@ -136,7 +136,8 @@ class Worktree:
             self.submodules.forget()
             await self._check_out()
             self._copy_granted_files()
-        await asyncio.to_thread(self.submodules.ensure, lambda: self.real_git("rev-parse", "HEAD"))
+        if not self.submodules.made:
+            await asyncio.to_thread(self.submodules.make, lambda: self.real_git("rev-parse", "HEAD"))
 
     def _make_ready(self) -> None:
         """Make what commands need outside the worktree."""
@@ -261,6 +262,10 @@ class Worktree:
     async def share_mission_branch(self) -> None:
         """Let commands here see the mission branch's tip. Outside a sandbox they always do."""
 
+    def _after_sharing(self, arguments: list[str]) -> list[str]:
+        """The command, preceded by `share_mission_branch` in the same entry into the sandbox."""
+        return arguments
+
     def git_command(self, arguments: Sequence[str], environment: Mapping[str, str]) -> tuple[list[str], dict[str, str]]:
         """`confine` for Pupitre's own git. Naming the git folder keeps it from finding one further up."""
         own = {name: value for name, value in os.environ.items() if name.startswith(("GIT_CONFIG_", "XDG_"))}
@@ -277,7 +282,7 @@ class Worktree:
         """Run an agent's or the board's command line. It finds `paths` in "$@" and in PUPITRE_CHANGED."""
         environment = self.environment() | ({} if paths is None else {"PUPITRE_CHANGED": "\n".join(paths)})
         arguments = [shutil.which("bash") or "sh", "-c", command, "bash", *(paths or ())]
-        confined = self.confine(self.with_project_programs(arguments), environment)
+        confined = self.confine(self._after_sharing(self.with_project_programs(arguments)), environment)
         with self.entered():
             return await run_in(
                 self.path,

@@ -3,8 +3,11 @@ import shutil
 import pytest
 from msgspec.structs import replace
 
+from kanban.model import limits
+from kanban.storage import files
 from orchestrator.mission.reasons import Rejected
 from orchestrator.mission.state import Launch
+from orchestrator.runner import jobs
 
 
 async def test_uncommitted_files_are_saved_before_a_reset_and_come_back_with_the_task(shop, git):
@@ -147,3 +150,22 @@ async def test_each_agent_has_a_scratch_folder_that_is_not_its_work_and_goes_wit
 
     athena.remove()
     assert not athena.scratch.exists()
+
+
+async def test_a_command_sees_the_latest_merge_at_the_cost_of_no_other_command(shop, monkeypatch):
+    await shop.work("hermes", "true")
+    merged = await shop.merge(await shop.work("athena", "echo one > README.md; git commit -qam One"))
+    worktree = shop.workspace.of_agent("hermes")
+    monkeypatch.setattr(worktree, "run_git", None)
+    for _again in range(2):
+        finished = await worktree.shell('git rev-parse pupitre/auth; echo "[$GIT_DIR] $1"; exit 3', 60, ["a b"])
+        assert (finished.status, finished.output) == (3, f"{merged}\n[] a b\n")
+
+
+@pytest.mark.parametrize("way", ["plain"])
+async def test_a_lock_that_another_program_holds_does_not_end_the_runner(shop, monkeypatch, caplog):
+    monkeypatch.setattr(limits, "LOCK_SECONDS", 0)
+    monkeypatch.setattr(jobs, "scanner", lambda: None)
+    with files.locked(shop.workspace.repository.common_dir):
+        await jobs.set_up_mission_worktree(shop)
+    assert "Another process is holding" in caplog.text

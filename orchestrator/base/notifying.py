@@ -4,6 +4,7 @@ import shutil
 import subprocess
 import sys
 import threading
+from contextlib import suppress
 
 from kanban.model.text import one_line
 from orchestrator.base.config import Config
@@ -28,5 +29,7 @@ def _desktop_command(title: str, message: str) -> list[str]:
 
 def _start(command: list[str]) -> None:
     """In a session of its own, since a runner exits right after its last news. Its errors go to the runner's log."""
-    notifier = subprocess.Popen(command, stdin=subprocess.DEVNULL, stdout=subprocess.DEVNULL, start_new_session=True)
-    threading.Thread(target=notifier.wait, daemon=True).start()
+    with suppress(OSError):
+        nowhere = subprocess.DEVNULL
+        notifier = subprocess.Popen(command, stdin=nowhere, stdout=nowhere, start_new_session=True)
+        threading.Thread(target=notifier.wait, daemon=True).start()
