@@ -54,7 +54,7 @@ class Site:
     def close(self) -> None:
         self._pull_requests.stop()
         self._watcher.stop()
-        self._missions.watcher.stop()
+        self._missions.stop()
         self.expect_launch(None)
         if self.sync:
             self.sync.close()

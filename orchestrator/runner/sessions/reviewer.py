@@ -17,6 +17,7 @@ from orchestrator.runtimes.protocol import Failed, Unavailable
 from orchestrator.tools.registry import Toolbox, reading_tools
 from orchestrator.tools.tool import Caller, Tool, ToolError
 from orchestrator.views.reasons import explain
+from orchestrator.workspace.git.repository import readable
 from orchestrator.workspace.queries.diffs import between
 from orchestrator.workspace.worktrees.checking import check_out
 
@@ -44,7 +45,7 @@ async def review(state: StateOwner, task: Task, tip: str, candidate: str) -> Non
         return "Noted."
 
     await check_out(workspace, candidate)
-    opening = _opening(state, task, items, await asyncio.to_thread(between, workspace, tip, candidate))
+    opening = _opening(state, task, items, readable(await asyncio.to_thread(between, workspace, tip, candidate)))
     group = brief.specialist("reviewer")
     # Whatever its file lists, it only reads.
     tools = reading_tools(group.tools)
