@@ -20,7 +20,7 @@ def _branch_while_planning():
 
 
 def _orchestrator_writes():
-    patch.object(registry, "PLANNING", (*registry.PLANNING, *registry.WRITING)).start()
+    patch.object(registry, "PLANNING", (*registry.PLANNING, registry.WRITE, registry.EDIT, registry.BASH)).start()
 
 
 def _merge_into_the_users_branch():
