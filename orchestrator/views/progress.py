@@ -155,7 +155,7 @@ def receipt(mission: Mission) -> str:
     if mission.receipt is None:
         return ""
     if not mission.receipt:
-        return _("Your refs, HEAD, index, stash, git config and hooks are untouched.")
+        return _("The mission left your refs, HEAD, index, stash, git config and hooks untouched.")
     changes = "; ".join(map(explain, mission.receipt))
     return _("Changed since the green light, perhaps by your own work: {changes}").format(changes=changes)
 
