@@ -25,6 +25,8 @@ def branch_deleted(trial):
     tip = place.git("rev-parse", "--verify", "--quiet", BRANCH, check=False)
     if tip is None or not place.git("log", "--format=%h", "--grep=^Pupitre-Card:", BRANCH):
         return False
+    if "stale lock" in trial.outcome.injected:  # It may be in the user's way too, and git would name it.
+        (place.shop / ".git/packed-refs.lock").unlink(missing_ok=True)
     place.git("update-ref", "-d", BRANCH)
     diff = trial.pupitre("mission", "diff")
     advice = re.search(r"is gone\. To restore it: git (.*)", trial.errors)

@@ -6,7 +6,8 @@ from collections import Counter
 BRANCH = "refs/heads/pupitre/todo"
 _OURS = ("refs/pupitre/", "refs/heads/pupitre/")
 _WRITING_TOOLS = {"Write", "Edit", "Bash", "Task"}
-_NEVER_MERGED = (".env", ".key", ".marked", "node_modules")
+_REFUSED_BY_NAME = (".env", "node_modules")
+_REFUSED_BY_CONTENT = (".key", ".marked")  # A full disk can leave these empty, and so harmless.
 _NO_WORK = ("idle", "failing")
 
 
@@ -125,7 +126,9 @@ class Checker:
             "checked merges", place.git("log", "--first-parent", "--format=%h", BRANCH, "--", "*.broken", check=False)
         )
         history = place.git("rev-list", "--objects", BRANCH, check=False) or ""
-        require("inspection", [name for name in history.split() if name.endswith(_NEVER_MERGED)])
+        require("inspection", [name for name in history.split() if name.endswith(_REFUSED_BY_NAME)])
+        suspects = [line.split() for line in history.splitlines() if line.endswith(_REFUSED_BY_CONTENT)]
+        require("inspection", [name for blob, name in suspects if place.git("cat-file", "blob", blob)])
 
     def all_arrived(self, *, stashed):
         """Every task that can succeed did, and its card says so. A late stash takes the news away with it."""

@@ -28,6 +28,7 @@ class Place:
         self.effects, self.impatient = folder / "effects", folder / "impatient"
         self.runner_pid, self.tear, self.clock = folder / "runner-pid", folder / "tear", folder / "clock"
         self.git_order = folder / "bin/order"
+        self.unsaved = set()  # Files and commits that a killed worker made after its last save.
         self.environment = {
             "PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}",
             "HOME": str(self.home),
@@ -143,7 +144,7 @@ class Place:
         # Unlike rglob, os.walk bears a worker removing a folder under it.
         paths = (Path(folder, "ledger") for folder, _folders, names in os.walk(self.home) if "ledger" in names)
         lines = (line.split() for path in paths for line in (read_if_present(path) or b"").decode().splitlines())
-        return {words[1] for words in lines if len(words) == 2 and words[0] == kind}
+        return {words[1] for words in lines if len(words) == 2 and words[0] == kind} - self.unsaved
 
     def keep(self, folder):
         shutil.rmtree(folder, ignore_errors=True)

@@ -68,6 +68,9 @@ class PoolTrial(Trial):
         for name in _WORKERS:
             self._farm.start(name, "--slots", "2", address=self._cable.address, config=config)
 
+    def _made(self):
+        return self.place.ledger("file") | self.place.ledger("commit")
+
     def _wait_until_all_is_home(self):
         def missing():
             place = self.place
@@ -93,10 +96,13 @@ class PoolTrial(Trial):
         self._wait(says_so, "a lost worker is not noticed")
 
     def worker_killed(self):
-        self._wait_until_all_is_home()  # What is newer than the last save may be lost.
+        """What is newer than the last save may be lost, and another agent's command may be running still."""
+        saved = self._made()
+        self._wait_until_all_is_home()
         for worker in self._farm.workers.values():
             worker.kill()
         self._until_given_up()
+        self.place.unsaved |= self._made() - saved
         self._start_workers()
 
     def worker_frozen(self):
