@@ -6,6 +6,7 @@ import signal
 import subprocess
 from contextlib import suppress
 from tempfile import TemporaryFile
+from time import sleep
 
 from kanban.model.errors import UserError
 from kanban.model.text import one_line
@@ -22,6 +23,9 @@ _NO_CREDENTIAL = re.compile(
     r"could not read (Username|Password)|unable to get password|Authentication failed|Permission denied \("
     r"|Host key verification failed|returned error: 401"
 )
+# A fetch reads every worktree's HEAD, and fails on one that a mission is still adding.
+_WORKTREE_IN_THE_MAKING = re.compile(r"bad object worktrees/|failed to read .*/commondir")
+_SECONDS_BEFORE_EACH_TRY = (0, 0.1, 0.3, 1)
 _OVERTAKEN = re.compile(
     r"\[rejected\]|cannot lock ref|failed to update ref|failed to lock|incorrect old value|reference already exists"
 )
@@ -61,7 +65,11 @@ class Remote:
             "--no-recurse-submodules",
             "--refmap=",
         )
-        status, said = self._run("fetch", *options, "--", self.name, f"+{REF}:{FETCHED}")
+        for pause in _SECONDS_BEFORE_EACH_TRY:
+            sleep(pause)
+            status, said = self._run("fetch", *options, "--", self.name, f"+{REF}:{FETCHED}")
+            if not (status and _WORKTREE_IN_THE_MAKING.search(said)):
+                break
         if status and "couldn't find remote ref" not in said:
             raise self._failure(said)
         return None if status else self._branch.git("rev-parse", "--verify", FETCHED)

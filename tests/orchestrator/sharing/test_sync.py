@@ -7,7 +7,7 @@ import pytest
 
 from kanban.model.errors import UserError
 from orchestrator.service.team.syncing import NotSynced, Unreachable
-from orchestrator.sharing import applying
+from orchestrator.sharing import applying, remote
 from orchestrator.sharing.syncing import MOST_MEGABYTES
 from tests.orchestrator.sharing.campaign import Campaign, outcome_of, sync_in_child
 
@@ -81,6 +81,22 @@ def test_an_edit_made_during_the_fetch_is_merged_with_what_arrives(team):
     ana.git("config", "remote.origin.uploadpack", f"{edit}; git-upload-pack")
     ana.sync()
     assert (ana.titles(), [card.assignee for card in ana.store.archived()]) == ([], ["Ana"])
+
+
+@pytest.mark.parametrize(("name", "unfinished"), [("HEAD", "0" * 40 + "\n"), ("commondir", "")])
+def test_a_fetch_outwaits_a_worktree_that_git_is_still_adding(team, tmp_path, monkeypatch, name, unfinished):
+    ana, bob = team.share("Bob")
+    bob.store.archive(["login"])
+    bob.sync()
+    ana.git("worktree", "add", "--detach", tmp_path / "agent")
+    file = ana.root / ".git/worktrees/agent" / name
+    finished = file.read_text()
+    # The file is unfinished from the first fetch's start to the first pause.
+    mark = tmp_path / "fetched"
+    spoil = f"test -e '{mark}' || {{ touch '{mark}'; printf '{unfinished}' > '{file}'; }}"
+    ana.git("config", "remote.origin.uploadpack", f"{spoil}; git-upload-pack")
+    monkeypatch.setattr(remote, "sleep", lambda _seconds: file.write_text(finished))
+    assert ana.sync().received == 1 and ana.titles() == []
 
 
 def test_an_editor_that_saves_into_the_file_being_replaced_loses_nothing(tmp_path, monkeypatch):
